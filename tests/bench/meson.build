@@ -1,0 +1,11 @@
+# Plain pthread programs that know nothing of the library; scripts/bench times them.
+bench_threads = dependency('threads')
+legacy_server = executable('legacy_server', 'legacy_server.c', dependencies: bench_threads)
+executable('event_server', 'event_server.c')
+executable('micro', 'micro.c', dependencies: bench_threads)
+
+if import('fs').exists('clocks.c')
+  executable('clocks', 'clocks.c',
+    include_directories: [top_include, include_directories('../../preload')],
+    dependencies: [bench_threads, cc.find_library('dl')])
+endif
