@@ -39,4 +39,9 @@ libmnthread = shared_library('mnthread', runtime_sources,
   install: true)
 
 subdir('cli')
+mnthread_command = executable('mnthread', cli_sources,
+  include_directories: top_include,
+  dependencies: cli_deps,
+  install: true)
+
 subdir('tests')
