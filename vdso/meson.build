@@ -1,0 +1,15 @@
+vdso_sources = files('clock.c', 'clocksource.c', 'elf_arena.c', 'instant.c', 'symbols.c',
+  'ticks.c', 'vdso.c')
+
+# See elf_arena.c for why libelf is static and what is wrapped.
+vdso_libelf = declare_dependency(
+  dependencies: cc.find_library('elf', static: true, has_headers: 'gelf.h'),
+  link_args: ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=__libelf_seterrno'])
+
+runtime_sources += vdso_sources
+runtime_deps += vdso_libelf
+
+runtime_sources += files('../x86/tsc.c')
+runtime_sources += files('../preload/clocks.c', '../preload/clocks_coarse.c',
+  '../preload/clocks_extras.c', '../preload/clocks_fakers.c')
+runtime_deps += cc.find_library('dl')
