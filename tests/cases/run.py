@@ -73,8 +73,8 @@ def select(patterns: list[str], long: bool) -> list[Case]:
     return list(chosen.values())
 
 
-def build(cases: list[Case], folder: Path) -> None:
-    """Ninja tracks headers and flags, so that only what changed is compiled again."""
+def build(cases: list[Case], folder: Path) -> set[str]:
+    """Returns the cases that do not build. Ninja compiles only what has changed."""
     lines = ["rule compile",
              f"  command = $cc -O2 -g -Wall -Werror -pthread -D_GNU_SOURCE -I'{TOP}'"
              " -MD -MF $out.d $in -o $out $flags -lm -ldl -lrt -lutil",
@@ -94,8 +94,11 @@ def build(cases: list[Case], folder: Path) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         (folder / "build.ninja").write_text("\n".join(lines) + "\n")
         ninja = subprocess.run(["ninja", "-k0", "-C", folder], stdout=subprocess.PIPE, text=True)
-    if ninja.returncode:
-        sys.exit(re.sub(r"(?m)^\[\d+/\d+\].*\n", "", ninja.stdout) + "the cases do not build")
+    if not ninja.returncode:
+        return set()
+    print(re.sub(r"(?m)^\[\d+/\d+\].*\n", "", ninja.stdout), end="", flush=True)
+    broken = set(re.findall(r"(?m)^FAILED: (?:\[.*?\] )?([^\s.]+)", ninja.stdout))
+    return broken or {case.name for case in cases}
 
 
 def execute(program: Path, env: dict[str, str], limit: float) -> tuple[int | None, str]:
@@ -124,7 +127,9 @@ def run_once(case: Case, preloaded: bool, options: argparse.Namespace) -> tuple[
         env["MNTHREAD_STRICT"] = "0" if fallback else "1"
         if options.workers:
             env["MNTHREAD_WORKERS"] = str(options.workers)
-    env.update(word.split("=", 1) for word in case.needs.get("env", []))
+    for setting in case.needs.get("env", []):
+        name, _, value = setting.partition("=")
+        env[name] = value
     limit = options.timeout * (LONG_FACTOR if "long" in case.needs else 1)
     status, output = execute(options.programs / case.name, env, limit)
     tail = "\n    ".join(output.replace(f"{HERE}/", "").splitlines()[-6:])
@@ -189,10 +194,11 @@ def main() -> int:
     cases = select(options.patterns, options.long)
     if options.plain_only:
         cases = [case for case in cases if "preloaded-only" not in case.needs]
-    build(cases, options.programs)
+    broken = build(cases, options.programs)
+    cases = [case for case in cases if case.name not in broken]
     with ThreadPoolExecutor(options.jobs) as pool:
         verdicts = Counter(pool.map(lambda case: run_case(case, options), cases * options.repeat))
-    failed = verdicts["FAIL"] + verdicts["HUNG"]
+    failed = verdicts["FAIL"] + verdicts["HUNG"] + len(broken)
     print(f"{verdicts['PASS']} passed, {failed} failed, {verdicts['SKIP']} skipped")
     return 1 if failed else 0
 

@@ -1,6 +1,5 @@
 /* Creating threads, sleeping and blocking on I/O need no free descriptor. */
 #include "tests/cases/case.h"
-#include <sys/resource.h>
 
 enum { N = 16 };
 static int pipes[N][2];

@@ -1,7 +1,6 @@
 /* A thread id works wherever the kernel takes one: under /proc/self/task, and in setpriority,
  * which changes that thread only. */
 #include "tests/cases/case.h"
-#include <sys/resource.h>
 
 enum { N = 16 };
 static pthread_barrier_t barrier;

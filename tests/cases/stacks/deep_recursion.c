@@ -1,7 +1,6 @@
 /* With default attributes, the main thread and other threads can use 6 MB of stack and block at
  * the bottom of it. */
 #include "tests/cases/case.h"
-#include <sys/resource.h>
 
 enum { N = 8 };
 static pthread_barrier_t bottom;

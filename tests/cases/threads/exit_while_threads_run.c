@@ -1,7 +1,6 @@
 /* exit, abort or a crash in any thread ends the process with the right status while others spin
  * or block. Threads keep running during atexit handlers. */
 #include "tests/cases/case.h"
-#include <sys/resource.h>
 
 static int fds[2], *volatile nowhere;
 static sem_t request;
