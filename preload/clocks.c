@@ -18,6 +18,7 @@
 #include "preload/clocks_coarse.h"
 #include "preload/clocks_fakers.h"
 #include "vdso/clocksource.h"
+#include "vdso/coarse_cache.h"
 #include "vdso/vdso.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -64,7 +65,7 @@ static struct time_functions current = {
 	.gettimeofday = kernel_gettimeofday,
 	.time = kernel_time,
 };
-static struct time_functions precise; /* what clocks_stop() goes back to */
+static struct time_functions initial; /* what clocks_stop() goes back to */
 static int (*next_timespec_get)(struct timespec *time, int base);
 static bool coarse_wanted;
 bool clocks_coarse;
@@ -77,7 +78,7 @@ static int coarse_gettimeofday(struct timeval *time, void *zone)
 		coarse_realtime(CLOCK_REALTIME, &now);
 		*time = (struct timeval){.tv_sec = now.tv_sec, .tv_usec = now.tv_nsec / NS_PER_US};
 	}
-	return zone ? precise.gettimeofday(NULL, zone) : 0;
+	return zone ? initial.gettimeofday(NULL, zone) : 0;
 }
 
 static time_t coarse_time(time_t *seconds)
@@ -107,7 +108,8 @@ void clocks_init(bool coarse)
 	current.gettimeofday = faker_or("gettimeofday", vdso.gettimeofday ?: kernel_gettimeofday);
 	current.time = faker_or("time", vdso.time ?: kernel_time);
 	next_timespec_get = dlsym(RTLD_NEXT, "timespec_get");
-	coarse_wanted = coarse && vdso.clock_gettime && !fakers_present;
+	initial = current;
+	coarse_wanted = coarse;
 	errno = saved_errno;
 }
 
@@ -121,15 +123,8 @@ static void avoid_vdso_syscalls(void)
 		current.gettimeofday = kernel_gettimeofday;
 }
 
-void clocks_start(void)
+static void use_coarse_time(void)
 {
-	if (clocks_coarse)
-		return;
-	if (clocksource_needs_syscall())
-		avoid_vdso_syscalls();
-	if (!coarse_wanted)
-		return;
-	precise = current;
 	coarse_reset();
 	clocks_coarse = true;
 	current.gettime[CLOCK_REALTIME] = coarse_realtime;
@@ -138,14 +133,25 @@ void clocks_start(void)
 	current.time = coarse_time;
 }
 
+void clocks_start(void)
+{
+	if (!vdso.clock_gettime || clocks_coarse)
+		return;
+	if (clocksource_needs_syscall())
+		avoid_vdso_syscalls();
+	if (!fakers_present && coarse_cache_start(vdso.image)) {
+		current.gettime[CLOCK_REALTIME_COARSE] = coarse_cache_realtime;
+		current.gettime[CLOCK_MONOTONIC_COARSE] = coarse_cache_monotonic;
+	}
+	if (!fakers_present && coarse_wanted)
+		use_coarse_time();
+}
+
 void clocks_stop(void)
 {
-	if (!clocks_coarse)
-		return;
-	current.gettime[CLOCK_REALTIME] = precise.gettime[CLOCK_REALTIME];
-	current.gettime[CLOCK_MONOTONIC] = precise.gettime[CLOCK_MONOTONIC];
-	current.gettimeofday = precise.gettimeofday;
-	current.time = precise.time;
+	/* A lone thread may join another time namespace, which moves the kernel's pages. */
+	coarse_cache_stop();
+	current = initial;
 	clocks_coarse = false;
 }
 

@@ -13,7 +13,7 @@ void clocks_init(bool coarse);
 /* M:N begins. Call it in either clock mode, while there is one thread. */
 void clocks_start(void);
 
-/* Back to precise time, for a fork child whose waits no longer reach clocks_after_wait(). */
+/* Undoes clocks_start(), for a fork child, which has one thread again. */
 void clocks_stop(void);
 
 /* Brings the coarse clocks up to the precise time. Calls clock_now(). */

@@ -16,7 +16,7 @@
 
 #include "preload/clocks.h"
 #include "vdso/clock.h"
-#include "vdso/vdso.h"
+#include "vdso/coarse_cache.h"
 
 /* Over two ticks at HZ=100. A floor further ahead than this is checked against precise time. */
 #define LONGEST_LAG_NS 25000000
@@ -58,7 +58,7 @@ static __attribute__((noinline)) int lift(clockid_t clock, struct timespec *time
 
 static inline int read_coarse(clockid_t clock, struct timespec *time)
 {
-	vdso.clock_gettime(coarse_id(clock), time);
+	coarse_cache_read(coarse_id(clock), time);
 
 	int64_t floor = atomic_load_explicit(&floors.ns[clock], memory_order_relaxed);
 

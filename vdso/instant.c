@@ -5,8 +5,6 @@
  * The two coarse clocks differ by exactly that offset, and cost no read of the counter. The kernel
  * moves the coarse monotonic clock on whenever it steps the time, so an offset is good for as long
  * as that clock shows the value at which it was measured.
- *
- * We rejected reading the kernel's data page directly: its layout changes between releases.
  */
 #include "vdso/instant.h"
 

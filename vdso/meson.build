@@ -1,5 +1,5 @@
-vdso_sources = files('clock.c', 'clocksource.c', 'elf_arena.c', 'instant.c', 'symbols.c',
-  'ticks.c', 'vdso.c')
+vdso_sources = files('clock.c', 'clocksource.c', 'coarse_cache.c', 'elf_arena.c', 'instant.c',
+  'symbols.c', 'ticks.c', 'vdso.c')
 
 # See elf_arena.c for why libelf is static and what is wrapped.
 vdso_libelf = declare_dependency(

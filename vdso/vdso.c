@@ -31,6 +31,7 @@ void vdso_init(void)
 	symbols_find(image, symbols_image_size(image), "LINUX_2.6", names, FUNCTION_COUNT, found);
 	elf_arena_close();
 
+	vdso.image = image;
 	vdso.clock_gettime = (__typeof__(vdso.clock_gettime))found[GETTIME];
 	vdso.clock_getres = (__typeof__(vdso.clock_getres))found[GETRES];
 	vdso.gettimeofday = (__typeof__(vdso.gettimeofday))found[GETTIMEOFDAY];

@@ -8,6 +8,7 @@
 
 /* Each is NULL until vdso_init(), and stays so if the kernel lacks it. None sets errno. */
 struct vdso {
+	const void *image;
 	int (*clock_gettime)(clockid_t clock, struct timespec *time);
 	int (*clock_getres)(clockid_t clock, struct timespec *resolution);
 	int (*gettimeofday)(struct timeval *time, void *zone);
