@@ -69,3 +69,15 @@ void __wrap___libelf_seterrno(int error)
 {
 	(void)error;
 }
+
+/* The libelf.a of elfutils 0.192 calls these but lacks them. Only raw chunks go into the tree. */
+void __wrap_eu_search_tree_init(void *tree)
+{
+	(void)tree;
+}
+
+void __wrap_eu_search_tree_fini(void *tree, void (*free_node)(void *node))
+{
+	(void)tree;
+	(void)free_node;
+}
