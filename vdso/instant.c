@@ -12,6 +12,8 @@
 #include <stdatomic.h>
 
 #include "vdso/clock.h"
+#include "vdso/coarse_cache.h"
+#include "vdso/vdso.h"
 
 #define MEASURE_TRIES 3
 
@@ -41,9 +43,19 @@ static __attribute__((noinline)) bool measure_offset(int64_t *tick, int64_t *off
 	return false;
 }
 
+static inline int64_t read_tick(void)
+{
+	struct timespec tick;
+
+	if (!vdso.clock_gettime)
+		return clock_now(CLOCK_MONOTONIC_COARSE);
+	coarse_cache_read(CLOCK_MONOTONIC_COARSE, &tick);
+	return timespec_to_ns(&tick);
+}
+
 static inline bool read_offset(int64_t *tick, int64_t *offset)
 {
-	*tick = clock_now(CLOCK_MONOTONIC_COARSE);
+	*tick = read_tick();
 	*offset = atomic_load_explicit(&cache.offset, memory_order_relaxed);
 	return (atomic_load_explicit(&cache.seal, memory_order_relaxed) ^ *offset) == *tick ||
 	       measure_offset(tick, offset);
