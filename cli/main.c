@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <stdio.h>
 
+#include "cli/commands.h"
 #include "cli/common/problem.h"
 
 static int command_help(int argc, char **argv);
@@ -15,6 +16,9 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{"run", command_run, "Run a program with the library preloaded"},
+	{"ab", command_ab, "Compare a program with and without the library"},
+	{"doctor", command_doctor, "Check what this kernel, glibc and sandbox allow"},
 	{"help", command_help, "Show this list, or a command's options"},
 };
 

@@ -3,6 +3,8 @@
 
 #include <err.h>
 
+#include "cli/common/text.h"
+
 enum { MAX_SECONDS = 7 * 24 * 3600 };
 
 char **arguments_parse(GOptionContext *context, char **argv)
@@ -31,22 +33,13 @@ long arguments_number(const char *option, const char *text, long least, long mos
 
 double arguments_seconds(const char *option, const char *text)
 {
-	static const struct {
-		const char *name;
-		double seconds;
-	} units[] = {{"", 1},	{"ms", 1e-3}, {"s", 1},	  {"sec", 1},
-		     {"m", 60}, {"min", 60},  {"h", 3600}};
 	char *rest;
 	double number = g_ascii_strtod(text, &rest);
 	g_autofree char *unit = g_strstrip(g_strdup(rest));
+	double seconds = number * text_unit_seconds(unit);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-		double seconds = number * units[i].seconds;
-
-		if (g_ascii_strcasecmp(unit, units[i].name) == 0 && seconds > 0 &&
-		    seconds <= MAX_SECONDS)
-			return seconds;
-	}
+	if (seconds > 0 && seconds <= MAX_SECONDS)
+		return seconds;
 	errx(EXIT_USAGE,
 	     "%s takes a duration of up to a week, such as 500ms, 30s or 5min, not '%s'", option,
 	     text);

@@ -1,6 +1,8 @@
 /* See text.h. Results are the caller's to free. */
 #include "cli/common/text.h"
 
+#include <math.h>
+
 json_t *text_to_json(const char *text)
 {
 	if (!text)
@@ -39,4 +41,18 @@ char *text_from_words(char *const *words)
 				       needs_quotes ? quoted : *word);
 	}
 	return g_string_free(line, FALSE);
+}
+
+double text_unit_seconds(const char *unit)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} units[] = {{"", 1},	 {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
+		     {"sec", 1}, {"m", 60},    {"min", 60},  {"h", 3600}};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+		if (g_ascii_strcasecmp(unit, units[i].name) == 0)
+			return units[i].seconds;
+	return NAN;
 }

@@ -19,4 +19,7 @@ char *text_printable(const char *text);
 /* The words as one would type them to a shell. */
 char *text_from_words(char *const *words);
 
+/* The length of a unit of time such as "ms" or "min", in any case. 1 for "", NAN if unknown. */
+double text_unit_seconds(const char *unit);
+
 #endif
