@@ -1,7 +1,6 @@
 /* Each thread has its own name, inherited from its creator. Another thread can read and change
  * it, which libc does through /proc/self/task/TID/comm. */
 #include "tests/cases/case.h"
-#include <sys/prctl.h>
 
 enum { N = 32 };
 static pthread_barrier_t barrier;

@@ -1,7 +1,6 @@
 /* PR_SET_PDEATHSIG fires when the kernel thread that forked the child ends. It must not fire
  * while the forking thread lives, however long that thread idles. */
 #include "tests/cases/case.h"
-#include <sys/prctl.h>
 
 enum { N = 16 };
 

@@ -8,13 +8,6 @@ static void handler(int sig)
 	hits++;
 }
 
-static int is_pending(int sig)
-{
-	sigset_t set;
-	OK(sigpending(&set));
-	return sigismember(&set, sig);
-}
-
 static void *body(void *arg)
 {
 	int blocks = (long)arg % 2;

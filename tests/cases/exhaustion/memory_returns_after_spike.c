@@ -1,0 +1,29 @@
+/* After a spike of threads that each dirtied much of their stack, the memory goes back. */
+#include "tests/cases/case.h"
+#include "tests/cases/proc.h"
+
+enum { N = 1000, DIRTY_KIB = 128 };
+static pthread_barrier_t barrier;
+
+static void *body(void *arg)
+{
+	volatile char frame[DIRTY_KIB << 10];
+	for (size_t i = 0; i < sizeof frame; i += 4096)
+		frame[i] = 1;
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&barrier);
+	return NULL;
+}
+
+int main(void)
+{
+	pthread_t threads[N];
+	long before = memory_kib();
+	OK(pthread_barrier_init(&barrier, NULL, N + 1));
+	spawn_all(threads, N, body);
+	pthread_barrier_wait(&barrier);
+	CHECK(memory_kib() - before > N * DIRTY_KIB * 9 / 10);
+	pthread_barrier_wait(&barrier);
+	join_all(threads, N);
+	AWAIT(memory_kib() - before < N * DIRTY_KIB / 8);
+}
