@@ -9,7 +9,7 @@ static int server, sizes_seen;
 static void *reader(void *arg)
 {
 	char text[100];
-	struct sockaddr_in from;
+	struct sockaddr_in from = {0};
 	socklen_t size = sizeof from;
 	ssize_t got =
 		recvfrom(server, text, sizeof text, MSG_WAITALL, (struct sockaddr *)&from, &size);

@@ -7,9 +7,8 @@ static pthread_barrier_t barrier;
 
 static void *body(void *arg)
 {
-	volatile char frame[DIRTY_KIB << 10];
-	for (size_t i = 0; i < sizeof frame; i += 4096)
-		frame[i] = 1;
+	char frame[DIRTY_KIB << 10];
+	explicit_bzero(frame, sizeof frame);
 	pthread_barrier_wait(&barrier);
 	pthread_barrier_wait(&barrier);
 	return NULL;

@@ -18,8 +18,9 @@ static void confine(void)
 int main(int argc, char **argv)
 {
 	if (argc == 2) {
-		if (getenv("LIST"))
-			kill_on(lists[atoi(getenv("LIST"))], 0);
+		const char *own_list = getenv("LIST");
+		if (own_list)
+			kill_on(lists[atoi(own_list)], 0);
 		run_echoes();
 		return 0;
 	}
