@@ -1,4 +1,4 @@
-/* What every benchmark needs: a check that is never compiled out, and a clock. */
+/* What the benchmarks and random programs need: a check that is never compiled out, and a clock. */
 #pragma once
 
 #include <errno.h>
@@ -20,6 +20,14 @@ static inline double now_ns(void)
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static inline struct timespec from_now(clockid_t clock, long nanoseconds)
+{
+	struct timespec now;
+	clock_gettime(clock, &now);
+	nanoseconds += now.tv_nsec;
+	return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
 }
 
 /* A positive number from the command line; anything else ends the program. */

@@ -51,14 +51,6 @@ void *per_thread(size_t item_size)
 	return memset(items, 0, item_size * thread_count);
 }
 
-struct timespec from_now(clockid_t clock, long nanoseconds)
-{
-	struct timespec now;
-	clock_gettime(clock, &now);
-	nanoseconds += now.tv_nsec;
-	return (struct timespec){now.tv_sec + nanoseconds / SECOND, nanoseconds % SECOND};
-}
-
 static bool is_active(long id)
 {
 	return !workload->active || id < workload->active;

@@ -62,8 +62,6 @@ void repeat(struct runner *self);
 /* Zeroed memory for one item per thread, aligned to a cache line. */
 void *per_thread(size_t item_size);
 
-struct timespec from_now(clockid_t clock, long nanoseconds);
-
 /* In a pair, the even thread leads: it counts the laps and tells the other when to stop. */
 static inline bool leads(const struct runner *self)
 {
