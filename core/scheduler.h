@@ -1,0 +1,114 @@
+/*
+ * The scheduler. A thread runs on a worker that holds a processor; there are as many processors as
+ * threads should run at once.
+ *
+ * A woken thread goes to its waker's processor, and as a rule nobody else hears of it: waking a
+ * second worker costs more than a hundred switches, and would drag the data that the two threads
+ * share between cores. A processor asks for help only when its queue would otherwise wait: it is
+ * running a thread whose slices have been long, or threads have already waited. Thieves take only
+ * from processors that ask. When the guess is wrong, the monitor notices within a tick.
+ *
+ * Threads that keep being preempted wait in a queue of their own, behind freshly woken ones, and
+ * get a turn at intervals.
+ */
+#ifndef MN_CORE_SCHEDULER_H
+#define MN_CORE_SCHEDULER_H
+
+#include "core/cache.h"
+#include "core/run_queue.h"
+#include "core/worker.h"
+
+enum { MAX_PROCESSORS = 1024, STACK_CLASSES = 8 };
+
+/* Unless noted, only the worker that holds the processor writes a field. */
+struct processor {
+	struct run_queue queue;
+	uint64_t chores_due;	  /* ticks: when to look beyond the run queue */
+	uint32_t head_at_chores;  /* shows whether the ring has moved since */
+	_Atomic bool wants_help;  /* the monitor sets it too */
+	uint8_t new_threads_run_long; /* judging by the last one that ended here */
+	uint64_t hog_due;	  /* ticks: when a preempted thread next gets a turn */
+	_Atomic uint64_t protected_until; /* ticks: the end of such a turn */
+
+	_Alignas(CACHE_LINE) struct timers timers;
+	struct magazine threads, buffers;
+	struct lock stacks_lock; /* lets anyone empty the stack magazines */
+	struct magazine stacks[STACK_CLASSES];
+
+	/* Under the scheduler's lock. */
+	_Alignas(CACHE_LINE) _Atomic(struct worker *) worker; /* NULL while idle */
+	struct processor *next_idle;
+	uint32_t index;
+
+	/* The monitor's notes from its last look. */
+	uint32_t seen_call;
+	uint64_t seen_call_at;
+};
+
+struct thread_queue {
+	struct thread *first, *last;
+	_Atomic uint32_t length;
+};
+
+/* Written under `lock`; atomic fields are also read without it, as hints. */
+struct scheduler {
+	struct lock lock;
+	struct thread_queue woken; /* overflow, and threads woken away from any processor */
+	struct thread_queue hogs;
+	struct processor *idle;
+	struct link *spare_workers; /* asleep on their bells, latest first */
+	_Atomic uint32_t pool_size;
+	_Atomic uint64_t activations; /* of idle processors */
+
+	_Alignas(CACHE_LINE) _Atomic uint32_t idle_count;
+	_Atomic uint32_t searching;	  /* workers looking for threads to steal; atomic */
+	_Atomic(struct worker *) poller;  /* the idle worker that waits for descriptors */
+	_Atomic(struct worker *) watcher; /* the idle worker that wakes first... */
+	_Atomic int64_t watched_until;	  /* ...at this monotonic time */
+	_Atomic bool starved;		  /* the last attempt to start a worker failed */
+	_Atomic bool stopped;		  /* every thread is pinned, and the pool is gone */
+
+	_Alignas(CACHE_LINE) _Atomic uint32_t limit; /* processors with a lower index are in use */
+	_Atomic uint32_t created;
+	struct processor *processors[MAX_PROCESSORS];
+};
+
+/* Durations that the policy uses, in ticks. */
+struct tuning {
+	uint64_t long_slice, long_wait, chore_interval, poll_interval, hog_interval, spin;
+	uint64_t checked_slice, mark_interval;
+};
+
+extern INTERNAL struct scheduler scheduler;
+extern INTERNAL struct tuning tuning;
+
+/* Retired processors included: they may still hold timers. */
+#define for_each_processor(p) \
+	for (struct processor * *p##_at = scheduler.processors, *(p); \
+	     p##_at < scheduler.processors + scheduler.created && ((p) = *p##_at); p##_at++)
+
+static inline struct processor *this_processor(void)
+{
+	return this_worker()->processor;
+}
+
+/* Queues a runnable thread, to run next if `next` and the slot is free. */
+void thread_ready(struct thread *thread, bool next);
+/* The same for many threads in a row; ask_for_help_if_needed() must follow. */
+void thread_enqueue(struct thread *thread, bool next);
+void ask_for_help_if_needed(void);
+
+/* Leaves the current thread, which is parked or already queued. `cause` is a switch counter. */
+void switch_away(struct thread *self, enum counter cause);
+/* Lets other runnable threads go first, if there are any. */
+void thread_yield(struct thread *self, enum counter cause);
+void thread_preempt(struct thread *self);
+/* Moves the current thread to where it belongs: its home if it is pinned, else a processor. */
+void thread_migrate(struct thread *self);
+/* Ends the current thread. `last_rites` runs once its stack is no longer in use. */
+_Noreturn void thread_exit(struct thread *self, void (*last_rites)(struct thread *));
+
+/* What a pool worker or home does whenever it has no thread. */
+_Noreturn void worker_loop(void);
+
+#endif

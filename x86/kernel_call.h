@@ -1,0 +1,25 @@
+/* Calls into the kernel that C cannot express. */
+#ifndef MN_X86_KERNEL_CALL_H
+#define MN_X86_KERNEL_CALL_H
+
+#include "x86/fiber.h"
+
+#pragma GCC visibility push(hidden)
+
+/* A syscall's number and arguments. */
+struct call {
+	long nr;
+	long arg[6];
+};
+
+/* Does not start, and gives -ERESTARTNOINTR, if the attention word asks for an interruption. */
+long interruptible_call(const struct call *call, const _Atomic uint32_t *attention);
+/* For a signal handler: ends an interruptible call that has not begun or would start again. */
+void interruptible_call_abort(struct regs *interrupted);
+extern const char interruptible_call_made[];
+
+/* Makes a call of the clone family. The child runs `child`, which never returns, on `stack`. */
+long clone_call(const struct call *call, void (*child)(void *), void *argument, void *stack);
+
+#pragma GCC visibility pop
+#endif
