@@ -1,0 +1,2 @@
+seccomp = dependency('libseccomp', required: false, disabler: true)
+executable('confine', 'confine.c', dependencies: seccomp)
