@@ -44,4 +44,14 @@ mnthread_command = executable('mnthread', cli_sources,
   dependencies: cli_deps,
   install: true)
 
+install_headers('preload/mnthread.h')
+install_data('cli/completion.bash', rename: 'mnthread',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+# A program calls nothing of ours by name, so --as-needed would drop the library.
+import('pkgconfig').generate(name: 'mnthread',
+  description: 'M:N scheduler for unmodified pthread programs',
+  libraries: ['-L${libdir}', '-Wl,--push-state,--no-as-needed,-lmnthread,--pop-state'])
+meson.add_install_script('scripts/refresh-loader-cache', get_option('prefix') / get_option('libdir'))
+subdir('docs/man')
+
 subdir('tests')

@@ -167,22 +167,18 @@ int command_ab(int argc G_GNUC_UNUSED, char **argv)
 	if (shows_progress())
 		fputs("\r\033[K", stderr);
 
-	bool interrupted = point < points && job_interrupt_signal();
-	bool failed = point < points && !interrupted;
+	const char *failure = error && !job_interrupt_signal() ? error->message : NULL;
+	const char *early_end = failure ? "failed" : "interrupted";
 
-	results_finish(results,
-		       failed	     ? "failed"
-		       : interrupted ? "interrupted"
-				     : "complete",
-		       failed ? error->message : NULL);
+	results_finish(results, point < points ? early_end : "complete", failure);
 	/* With nothing measured, the files of an earlier comparison are worth more than ours. */
 	bool saved =
 		json_array_size(json_object_get(results, "points")) == 0 || publish(plan, results);
 
-	if (failed) {
-		warnx("%s", error->message);
-		hint_at_leftovers(&state, error->message);
+	if (failure) {
+		warnx("%s", failure);
+		hint_at_leftovers(&state, failure);
 	}
 	job_yield_to_interrupt();
-	return failed || !saved ? EXIT_FAILURE : EXIT_SUCCESS;
+	return failure || !saved ? EXIT_FAILURE : EXIT_SUCCESS;
 }
