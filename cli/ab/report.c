@@ -220,8 +220,8 @@ static void render_verdict(struct report *report, const json_t *point, const jso
 		line(report, "Verdict:", "too few runs; a verdict needs %d of each side",
 		     STATISTICS_MIN_RUNS);
 	else
-		line(report, "Verdict:", "%s. %s has %sx the %s of %s (%s, %zu runs in all)",
-		     verdict, report->candidate, ratio, label, report->baseline, interval, runs);
+		line(report, "Verdict:", "%s: %s is %sx %s (%s, from %zu runs)", verdict, label,
+		     ratio, report->baseline, interval, runs);
 }
 
 static const json_t *primary_comparison(const struct report *report, const json_t *point)
