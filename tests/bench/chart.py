@@ -47,8 +47,8 @@ def draw(page: Path, picture: Path) -> None:
     draw_panel(left, "Thread operations: speed", THREADS, read_section(page, "threads"))
     draw_panel(right, "Server: requests per CPU second", SERVERS, servers)
     figure.supxlabel("Relative to glibc; longer is better. libmnthread runs the same binary "
-                     "as glibc.\nGo and the epoll loop are rewrites, and the loop skips the pool and "
-                     "the helpers.", fontsize=9)
+                     "as glibc.\nGo and the epoll loop are rewrites, and the loop skips the pool "
+                     "and the helpers.", fontsize=9)
     right.legend(loc="upper right", frameon=False, fontsize=9)
     with matplotlib.rc_context({"svg.hashsalt": "headline"}):  # the same figures, the same file
         figure.savefig(picture, metadata={"Date": None} if picture.suffix == ".svg" else None)

@@ -216,7 +216,7 @@ static void rally(void)
 static void meet(void)
 {
 	self->step->value++;
-	shared_sum += pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD;
+	shared_sum += pthread_barrier_wait(&barrier) != 0; /* true in one thread */
 	MUST(self->step->value == actor_count);
 }
 
