@@ -4,6 +4,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import select
 import shlex
 import signal
 import socket
@@ -73,10 +74,10 @@ def started(command: Command) -> Iterator[Process]:
 
 def output_of(command: Command, limit: float) -> str:
     with started(command) as process:
-        try:
-            process.child.wait(limit)
-        except subprocess.TimeoutExpired:
-            raise Failure(f"hung for {limit:g} s") from None
+        # Popen.wait would poll, which disturbs the run and notices its end late.
+        with open(os.pidfd_open(process.child.pid)) as ending:
+            if not select.select([ending], [], [], limit)[0]:
+                raise Failure(f"hung for {limit:g} s")
         process.check()
         return process.text()
 

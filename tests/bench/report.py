@@ -6,7 +6,7 @@ import platform
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 
 OURS, BASELINE = "mnthread", "glibc"
 LOSS = 0.9
@@ -54,8 +54,8 @@ def table(rows: list[Row]) -> str:
 
 def summary(rows: list[Row]) -> str:
     losses = sum(row.ratio() < LOSS for row in rows)
-    mean = geometric_mean(row.ratio() for row in rows)
-    return (f"Against glibc, the geometric mean of these {len(rows)} rows is {number(mean)}x; "
+    middle = median(row.ratio() for row in rows)
+    return (f"Against glibc, the median of these {len(rows)} rows is {number(middle)}x; "
             f"rows under {LOSS}x: {losses}.")
 
 

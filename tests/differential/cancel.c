@@ -26,7 +26,8 @@ static void inner_cleanup(void *argument)
 static void outer_cleanup(void *argument)
 {
 	struct victim *victim = argument;
-	MUST(usleep(1) == 0); /* not cancelled a second time */
+	/* It is not cancelled twice, though since glibc 2.41 a late SIGCANCEL may interrupt. */
+	MUST(usleep(1) == 0 || errno == EINTR);
 	victim->trail = victim->trail * 10 + 2;
 }
 

@@ -3,7 +3,7 @@
 
 #include <sys/resource.h>
 
-enum { MILLISECOND = 1000000, SECOND = 1000000000, DEFAULT_WINDOW_MS = 100 };
+enum { MILLISECOND = 1000000, SECOND = 1000000000, DEFAULT_WINDOW_MS = 80 };
 
 static const long sizes[] = {2, 200, 10000, 20000};
 static const struct workload *const subjects[] = {
@@ -100,8 +100,11 @@ static double measure(long window)
 	if (workload->verify)
 		workload->verify(laps);
 	if (!timed_laps) {
-		fprintf(stderr, "no operation ended in the %ld ms window\n", window / MILLISECOND);
-		exit(1);
+		/* A lap outlasted the window, so all that is known is the average of the whole run.
+		 */
+		MUST(laps > 0);
+		window = coarse_now() - (window_opens - warm_up);
+		timed_laps = laps;
 	}
 	return (double)window / (double)(timed_laps * (workload->batch ?: 1));
 }
