@@ -30,7 +30,7 @@ _mnthread() {
     [[ $help =~ \ "$prev"=([^ ]+) ]] && argument=${BASH_REMATCH[1]}
     case ${argument:-} in
     FILE | PATH) _filedir ;;
-    *'|'*) _mnthread_offer "${argument//|/ }" ;;
+    *'|'*) _mnthread_offer "$(tr '|' '\n' <<<"$argument" | grep -v '^[0-9]')" ;;
     ?*) ;;
     *)
         if [[ $cur == -* ]]; then

@@ -3,38 +3,19 @@
 
 #include <err.h>
 
-#include "cli/common/arguments.h"
-
 #define PREFIX "MNTHREAD_"
-
-enum kind { KIND_FLAG, KIND_NUMBER, KIND_CHOICE, KIND_PATH };
 
 static struct runtime_option {
 	const char *variable;
-	enum kind kind;
-	const char *argument; /* for a choice, its words with | between */
-	long least, most;
+	const char *values; /* PATH, or alternatives between bars: a word, LEAST-MOST, or N */
 	const char *help;
 	char *text; /* this and the next are what was typed */
 	gboolean flag;
 } options[] = {
-	{.variable = PREFIX "WORKERS", KIND_NUMBER, "N", 1, 1024, "Threads that run at once"},
-	{.variable = PREFIX "DISABLE", KIND_FLAG, NULL, 0, 0, "Use native threads"},
-	{.variable = PREFIX "STRICT",
-	 KIND_FLAG,
-	 NULL,
-	 0,
-	 0,
-	 "Exit instead of using native threads"},
-	{.variable = PREFIX "STATS", KIND_PATH, "PATH", 0, 0, "Write counters here"},
-	{.variable = PREFIX "CLOCK", KIND_CHOICE, "precise|coarse", 0, 0, "The program's clocks"},
-	{.variable = PREFIX "TRACE", KIND_PATH, "PATH", 0, 0, "Record scheduler events here"},
-	{.variable = PREFIX "CHILDREN",
-	 KIND_CHOICE,
-	 "mn|native",
-	 0,
-	 0,
-	 "How executed programs run"},
+#define OPTION(field, name, kind, values, fallback, meaning) \
+	{PREFIX name, values, meaning, NULL, FALSE},
+#include "preload/options.def"
+#undef OPTION
 };
 
 static const char *short_name(const char *name)
@@ -68,12 +49,12 @@ void runtime_options_offer(GOptionContext *context, enum runtime_options_choice 
 {
 	for (struct runtime_option *option = options; option < options + G_N_ELEMENTS(options);
 	     option++) {
-		bool is_flag = option->kind == KIND_FLAG;
+		bool is_flag = g_str_equal(option->values, "0|1");
 		const GOptionEntry entries[] = {
 			{long_name(option), 0, 0,
 			 is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
 			 is_flag ? (void *)&option->flag : (void *)&option->text, option->help,
-			 option->argument},
+			 is_flag ? NULL : option->values},
 			{0}};
 
 		if (choice == RUNTIME_OPTIONS_ALL || runtime_option_is_tunable(option->variable))
@@ -81,29 +62,37 @@ void runtime_options_offer(GOptionContext *context, enum runtime_options_choice 
 	}
 }
 
+static bool matches(const char *alternative, const char *word)
+{
+	char *dash;
+	guint64 least = g_ascii_strtoull(alternative, &dash, 10);
+
+	if (g_str_equal(alternative, "N"))
+		return g_ascii_string_to_unsigned(word, 10, 0, G_MAXUINT64, NULL, NULL);
+	if (dash != alternative && *dash == '-')
+		return g_ascii_string_to_unsigned(word, 10, least,
+						  g_ascii_strtoull(dash + 1, NULL, 10), NULL, NULL);
+	return g_str_equal(alternative, word);
+}
+
 static char *checked_value(const struct runtime_option *option, const char *text)
 {
-	g_autofree char *name = g_strconcat("--", long_name(option), NULL);
+	g_auto(GStrv) alternatives = g_strsplit(option->values, "|", -1);
+	g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
+	g_autofree char *here = g_get_current_dir();
 
-	if (option->kind == KIND_NUMBER)
-		return g_strdup_printf("%ld",
-				       arguments_number(name, text, option->least, option->most));
-	if (option->kind == KIND_PATH) {
-		if (!*text)
-			errx(EXIT_USAGE, "%s takes a path", name);
-		/* Children that start in another directory must mean the same place. */
-		g_autofree char *here = g_get_current_dir();
-
+	/* Absolute, because children that start in another directory must mean the same place. */
+	if (g_str_equal(option->values, "PATH") && *text)
 		return g_path_is_absolute(text) ? g_strdup(text)
 						: g_build_filename(here, text, NULL);
-	}
-	const char *choices = option->kind == KIND_FLAG ? "0|1" : option->argument;
-	g_auto(GStrv) words = g_strsplit(choices, "|", -1);
-	char *word = g_strstrip(g_ascii_strdown(text, -1));
+	for (char **alternative = alternatives; *alternative; alternative++)
+		if (matches(*alternative, word))
+			return g_steal_pointer(&word);
 
-	if (!g_strv_contains((const char *const *)words, word))
-		errx(EXIT_USAGE, "%s takes %s, not '%s'", name, choices, text);
-	return word;
+	g_autofree char *allowed = g_strjoinv(" or ", alternatives);
+
+	errx(EXIT_USAGE, "--%s takes %s, not '%s'", long_name(option),
+	     g_str_equal(allowed, "N") ? "a whole number" : allowed, text);
 }
 
 char **runtime_option_set(char **environment, const char *name, const char *value)

@@ -45,7 +45,7 @@ class Running(CommandTest):
         (self.folder / "a b.so").symlink_to(BUILD / "libmnthread.so")
         cases = [
             (2, "name the program", ()),
-            (2, "--workers takes a whole number", ("--workers", "0", "true")),
+            (2, "--workers takes 1-1024 or auto", ("--workers", "0", "true")),
             (2, "--clock takes precise", ("--clock", "fast", "true")),
             (1, "cannot read the library", ("--library", "missing.so", "true")),
             (1, "not an x86-64 shared library", ("--library", "/dev/null", "true")),
