@@ -38,8 +38,6 @@ void trace_forget(void)
 	if (!recorder)
 		return;
 	trace_enabled = false;
-	for_each_worker (worker)
-		worker->trace = NULL;
 	pages_unmap(recorder, sizeof(*recorder));
 	recorder = NULL;
 }

@@ -58,7 +58,7 @@ bool trace_start(void);
 /* Gives `take` everything recorded since the last call. Only one kernel thread may call it. */
 void trace_drain(void (*take)(const struct trace_entry *entries, size_t count, void *state),
 		 void *state);
-/* In the child of a fork. */
+/* In the child of a fork, whose workers get new records. */
 void trace_forget(void);
 
 static inline void trace(enum trace_event event, const struct thread *thread, uint64_t argument)

@@ -24,16 +24,21 @@ enum { STATS_TEXT_SIZE = (16 << 10) + CENSUS_WORKERS * 256 };
 #define AS_NAME(id, name) name,
 enum thread_state { THREAD_STATES(AS_THREAD_STATE) };
 
-/* The upper bounds of the run-queue delay histogram: X(name, nanoseconds). */
-#define DELAY_BOUNDS(X) \
-	X("1us", MICROSECOND) \
-	X("10us", 10 * MICROSECOND) \
-	X("100us", 100 * MICROSECOND) \
-	X("1ms", MILLISECOND) \
-	X("10ms", 10 * MILLISECOND) \
-	X("100ms", 100 * MILLISECOND) \
-	X("1s", SECOND) \
-	X("inf", NEVER)
+/* The histogram of run-queue delays: a key is DELAY_KEY and the name of an upper bound. */
+#define DELAY_KEY "run_queue_delay_le_"
+static const struct {
+	const char *name;
+	uint64_t ns;
+} delay_bounds[] = {
+	{"1us", MICROSECOND},
+	{"10us", 10 * MICROSECOND},
+	{"100us", 100 * MICROSECOND},
+	{"1ms", MILLISECOND},
+	{"10ms", 10 * MILLISECOND},
+	{"100ms", 100 * MILLISECOND},
+	{"1s", SECOND},
+	{"inf", NEVER},
+};
 
 struct view {
 	const struct layout *layout;

@@ -20,18 +20,14 @@ static void add_text_line(struct text *text, const char *prefix, const char *key
 
 static void add_delays(struct text *text, struct census *census)
 {
-#define AS_BOUND(name, ns) {name, ns},
-	static const struct {
-		const char *name;
-		uint64_t ns;
-	} bounds[] = {DELAY_BOUNDS(AS_BOUND)};
 	uint64_t so_far = 0;
 	unsigned bucket = 0;
 
-	for (size_t i = 0; i < LENGTH(bounds); i++) {
-		while (bucket < DELAY_BUCKETS && census_delay_ns(census, bucket) <= bounds[i].ns)
+	for (size_t i = 0; i < LENGTH(delay_bounds); i++) {
+		while (bucket < DELAY_BUCKETS &&
+		       census_delay_ns(census, bucket) <= delay_bounds[i].ns)
 			so_far += census->delays[bucket++];
-		add_line(text, "run_queue_delay_le_", bounds[i].name, so_far);
+		add_line(text, DELAY_KEY, delay_bounds[i].name, so_far);
 	}
 }
 
