@@ -15,7 +15,7 @@ add_project_arguments('-D_GNU_SOURCE', '-DMNTHREAD_VERSION="@0@"'.format(meson.p
 
 # The runtime runs in place of a syscall instruction, so it must leave the vector registers alone,
 # and between two threads, where no stack canary or TLS is its own.
-runtime_args = ['-mgeneral-regs-only', '-fno-stack-protector', '-fcf-protection=none',
+runtime_args = ['-mno-sse', '-mno-mmx', '-mno-80387', '-fno-stack-protector', '-fcf-protection=none',
   '-U_FORTIFY_SOURCE', '-fvisibility=hidden', '-fasynchronous-unwind-tables']
 runtime_sources = []
 runtime_deps = []

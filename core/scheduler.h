@@ -23,11 +23,11 @@ enum { MAX_PROCESSORS = 1024, STACK_CLASSES = 8 };
 /* Unless noted, only the worker that holds the processor writes a field. */
 struct processor {
 	struct run_queue queue;
-	uint64_t chores_due;	  /* ticks: when to look beyond the run queue */
-	uint32_t head_at_chores;  /* shows whether the ring has moved since */
-	_Atomic bool wants_help;  /* the monitor sets it too */
-	uint8_t new_threads_run_long; /* judging by the last one that ended here */
-	uint64_t hog_due;	  /* ticks: when a preempted thread next gets a turn */
+	uint64_t chores_due;		  /* ticks: when to look beyond the run queue */
+	uint32_t head_at_chores;	  /* shows whether the ring has moved since */
+	_Atomic uint64_t asked_for_help;  /* ticks: when it last did */
+	uint8_t new_threads_run_long;	  /* judging by the last one that ended here */
+	uint64_t hog_due;		  /* ticks: when a preempted thread next gets a turn */
 	_Atomic uint64_t protected_until; /* ticks: the end of such a turn */
 
 	_Alignas(CACHE_LINE) struct timers timers;
@@ -43,6 +43,7 @@ struct processor {
 	/* The monitor's notes from its last look. */
 	uint32_t seen_call;
 	uint64_t seen_call_at;
+	bool false_alarm; /* the last call that it took a second look at had ended */
 };
 
 struct thread_queue {
@@ -76,7 +77,7 @@ struct scheduler {
 /* Durations that the policy uses, in ticks. */
 struct tuning {
 	uint64_t long_slice, long_wait, chore_interval, poll_interval, hog_interval, spin;
-	uint64_t checked_slice, mark_interval;
+	uint64_t checked_slice, mark_interval, help_window;
 };
 
 extern INTERNAL struct scheduler scheduler;
@@ -84,12 +85,20 @@ extern INTERNAL struct tuning tuning;
 
 /* Retired processors included: they may still hold timers. */
 #define for_each_processor(p) \
-	for (struct processor * *p##_at = scheduler.processors, *(p); \
+	for (struct processor **p##_at = scheduler.processors, *(p); \
 	     p##_at < scheduler.processors + scheduler.created && ((p) = *p##_at); p##_at++)
 
 static inline struct processor *this_processor(void)
 {
 	return this_worker()->processor;
+}
+
+enum { RUNS_LONG = 3 }; /* how many short slices it takes to be trusted again */
+
+/* Whether `moment` has come. Signed, as ticks from two cores can be slightly out of order. */
+static inline bool ticks_reached(uint64_t now, uint64_t moment)
+{
+	return (int64_t)(now - moment) >= 0;
 }
 
 /* Queues a runnable thread, to run next if `next` and the slot is free. */
@@ -100,8 +109,8 @@ void ask_for_help_if_needed(void);
 
 /* Leaves the current thread, which is parked or already queued. `cause` is a switch counter. */
 void switch_away(struct thread *self, enum counter cause);
-/* Lets other runnable threads go first, if there are any. */
-void thread_yield(struct thread *self, enum counter cause);
+/* Lets other runnable threads go first. Returns false if there were none. */
+bool thread_yield(struct thread *self, enum counter cause);
 void thread_preempt(struct thread *self);
 /* Moves the current thread to where it belongs: its home if it is pinned, else a processor. */
 void thread_migrate(struct thread *self);

@@ -7,7 +7,7 @@
 #ifndef MN_CORE_STACK_POOL_H
 #define MN_CORE_STACK_POOL_H
 
-#include "core/base.h"
+#include "core/cache.h"
 
 struct stack_usage {
 	_Atomic size_t count, bytes; /* mapped through the pool, in use or not */
@@ -18,7 +18,7 @@ extern INTERNAL struct stack_usage stack_usage;
 void stack_pool_init(bool enabled);
 /* Unmaps every idle stack and keeps no more. */
 void stack_pool_disable(void);
-bool stack_pool_trim(void);
+bool stack_pool_visit_depots(depot_visit_fn *visit);
 size_t stack_pool_idle_bytes(void);
 
 /* A writable stack whose top `zeroed` bytes are zero, or NULL if the pool cannot serve it. */
@@ -29,6 +29,5 @@ long stack_set_guard(char *base, size_t size, size_t guard);
 bool stack_give(char *base, size_t size);
 /* If a pooled stack holds `address`, makes it a plain mapping that the pool knows nothing of. */
 void stack_disown(char *address);
-bool stack_is_pooled(const char *address);
 
 #endif

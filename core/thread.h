@@ -7,7 +7,7 @@
 #ifndef MN_CORE_THREAD_H
 #define MN_CORE_THREAD_H
 
-#include "core/base.h"
+#include "core/cache.h"
 #include "core/list.h"
 #include "core/timer.h"
 
@@ -16,13 +16,13 @@
 	X(FUTEX, "futex")	/* the address */ \
 	X(PI_FUTEX, "pi_futex") /* the address */ \
 	X(SLEEP, "sleep") \
-	X(READ, "read")		/* the descriptor */ \
-	X(WRITE, "write")	/* the descriptor */ \
-	X(ACCEPT, "accept")	/* the descriptor */ \
-	X(CONNECT, "connect")	/* the descriptor */ \
-	X(POLL, "poll")		/* the first descriptor */ \
-	X(EPOLL, "epoll")	/* the descriptor */ \
-	X(SIGNAL, "signal")	/* the set awaited */
+	X(READ, "read")	      /* the descriptor */ \
+	X(WRITE, "write")     /* the descriptor */ \
+	X(ACCEPT, "accept")   /* the descriptor */ \
+	X(CONNECT, "connect") /* the descriptor */ \
+	X(POLL, "poll")	      /* the first descriptor */ \
+	X(EPOLL, "epoll")     /* the descriptor */ \
+	X(SIGNAL, "signal")   /* the set awaited */
 
 #define PIN_CAUSES(X) \
 	X(CALL, "call")		      /* for the length of one call, such as fork */ \
@@ -31,6 +31,7 @@
 	X(SIGNALS, "signals")	      /* the kernel must aim signals at the thread */ \
 	X(CPU_TIMER, "cpu_timer")     /* a timer runs on the thread's CPU clock */ \
 	X(GS_BASE, "gs_base") \
+	X(KERNEL_OBJECT, "kernel_object") /* a ring, tracee or counter knows the kernel thread */ \
 	X(AFFINITY, "affinity") \
 	X(PRIORITY, "priority") \
 	X(PRIVILEGES, "privileges") \
@@ -49,7 +50,8 @@ enum attention {
 	ATTENTION_SIGNAL = ATTENTION_INTERRUPT_BIT, /* ends waits and blocking calls */
 	ATTENTION_PREEMPT = 2,
 	ATTENTION_MIGRATE = 4, /* another thread has pinned this one */
-	ATTENTION_CONTEXT = 8, /* the call is finished on the way out, with every register at hand */
+	ATTENTION_CONTEXT =
+		8, /* the call is finished on the way out, with every register at hand */
 };
 
 enum {
@@ -64,22 +66,24 @@ struct worker;
 /* Unless noted, a field is written by the thread itself or by the worker switching to it. */
 struct thread {
 	struct fiber fiber;
-	_Atomic uint8_t wait;	/* enum wait_state */
-	uint8_t reason;		/* enum wait_reason, while WAITING */
-	_Atomic uint8_t runs_long; /* not zero: its slices have been long; the monitor sets it too */
-	uint8_t preemptions;	/* since it last waited, saturating */
-	_Atomic uint16_t pins;	/* a bit per enum pin_cause; anyone sets, the thread clears */
-	uint8_t io_streak;	/* transfers since it last switched */
-	struct thread *next;	/* in a global queue, under the scheduler's lock */
-	uint64_t since;		/* ticks when it parked or became runnable; the waker writes too */
+	_Atomic uint8_t wait; /* enum wait_state */
+	uint8_t reason;	      /* enum wait_reason, while WAITING */
+	_Atomic uint8_t
+		runs_long;     /* not zero: its slices have been long; the monitor sets it too */
+	uint8_t preemptions;   /* since it last waited, saturating */
+	_Atomic uint16_t pins; /* a bit per enum pin_cause; anyone sets, the thread clears */
+	uint8_t io_streak;     /* transfers since it last switched */
+	struct thread *next;   /* in a global queue, under the scheduler's lock */
+	uint64_t since;	       /* ticks when it parked or became runnable; the waker writes too */
 	_Atomic uint64_t cpu_ticks;	 /* of finished slices */
 	_Atomic(struct worker *) worker; /* where it runs, or last ran */
 
 	/* Under the futex bucket's lock while the thread is in the table. */
 	_Atomic uintptr_t wait_object;
 	struct link futex_link;
-	struct thread *next_address;
+	_Atomic(struct thread *) next_address;
 	uint32_t futex_bits;
+	uint32_t waits;
 	_Atomic bool in_futex_table;
 
 	_Atomic int32_t tid; /* 0 while the record is free */
@@ -112,7 +116,7 @@ static inline struct thread *thread_at(uint32_t slot)
 struct thread *thread_from(uint32_t slot);
 
 #define for_each_thread(t) \
-	for (struct thread * (t) = thread_from(0); (t); (t) = thread_from((t)->slot + 1))
+	for (struct thread *t = thread_from(0); (t); (t) = thread_from((t)->slot + 1))
 
 /* Ids that we make lie above every id of the kernel's. */
 static inline bool tid_is_virtual(long tid)
@@ -125,8 +129,8 @@ struct thread *threads_init(int pid);
 /* A record with a new id in *tid, or NULL. The thread is live once its `tid` field is set. */
 struct thread *thread_allocate(int32_t *tid);
 void thread_free(struct thread *thread);
+/* The record that has or last had this id. Compare its `tid` before relying on it. */
 struct thread *thread_by_virtual_tid(int32_t tid);
-/* Gives idle records' memory back. Look-ups that go on to write a record must be kept out. */
-bool threads_trim(void);
+bool threads_visit_depot(depot_visit_fn *visit);
 
 #endif

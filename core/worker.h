@@ -35,22 +35,30 @@ enum {
 	CALL_ACTIVE = 1,     /* in a real syscall that may block */
 	CALL_KICKED = 2,     /* a kick is on its way */
 	CALL_HANDED_OFF = 4, /* the monitor has taken the processor */
-	CALL_SEQUENCE = 8,
+	CALL_NO_KICKS = 8,   /* one would outlive an exec, and kill the new program */
+	CALL_SEQUENCE = 16,
 };
 
 enum {
-	KICK_SIGNAL = 33,	   /* glibc keeps it from programs */
+	KICK_SIGNAL = 33,	    /* glibc keeps it from programs */
 	SPARE_KICK_SIGNAL = SIGBUS, /* not queued, so it still arrives at RLIMIT_SIGPENDING */
 	DELAY_BUCKETS = 64,
 	WORKER_SIGNAL_STACK_SIZE = 96 << 10,
 };
+
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+#define FAULT_SIGNALS \
+	(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) | \
+	 SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
+/* No worker ever blocks these, and their handler is always the runtime's. */
+#define RUNTIME_SIGNALS (FAULT_SIGNALS | SIGNAL_BIT(KICK_SIGNAL))
 
 struct processor;
 
 /* Unless noted, only the worker itself writes a field. */
 struct worker {
 	struct cpu_local local;
-	struct processor *processor; /* while it is idle, written under the scheduler's lock */
+	struct processor *processor;  /* while it is idle, written under the scheduler's lock */
 	_Atomic uint64_t slice_start; /* ticks */
 	struct thread *chosen;	      /* taken from a queue, but not yet switched to */
 	uint64_t counters[COUNTER_COUNT];
@@ -59,31 +67,34 @@ struct worker {
 	_Atomic uint32_t call_state;
 	long call_number;	   /* of the blocking call */
 	_Atomic uint32_t polling;  /* odd while it uses one of the poller's descriptors */
-	_Atomic uint64_t cpu_mark; /* its kernel CPU clock, in ticks, at... */
+	_Atomic uint64_t cpu_mark; /* its kernel CPU clock, in ns, at... */
 	uint64_t cpu_marked_at;	   /* ...this tick count */
 	void *excursion;	   /* a spare stack for traps */
 	bool searching;		   /* counted in scheduler.searching */
 	bool stole;		   /* its last work came from another processor */
 
-	_Atomic uint32_t bell;	   /* the futex that it sleeps on; anyone rings */
-	struct link spare_link;	   /* under the scheduler's lock... */
-	bool spare;		   /* ...as is this */
+	_Atomic uint32_t bell;		   /* the futex that it sleeps on; anyone rings */
+	struct link spare_link;		   /* under the scheduler's lock... */
+	bool spare;			   /* ...as is this */
 	_Atomic(struct thread *) assigned; /* a home's thread, once runnable; its waker writes */
 	_Atomic(struct thread *) resident; /* whose home this is */
-	_Atomic bool dismissed;	   /* a home that is no longer needed */
-	bool changed;		   /* its kernel state differs from the pool's */
-	bool confined;		   /* may make no syscall of ours but futex */
+	struct deadline wait_ends;	   /* of its thread's wait: a home keeps its own time */
+	_Atomic bool dismissed;		   /* a home that is no longer needed */
+	bool changed;			   /* its kernel state differs from the pool's */
+	bool unequipped;		   /* its children may not even call worker_equip() */
+	bool confined;			   /* may make no syscall of ours but futex */
 
 	/* Under the workers' lock. */
 	_Atomic int role;
 	_Atomic int32_t tid; /* the kernel sets it, and clears it when the thread is gone */
 	void (*main)(void);
-	_Atomic bool errand_due;
+	_Atomic bool errand_due, on_errand;
 	long errand_result;
+	_Atomic uint32_t errands_done;
 	struct worker *next; /* constant */
 
 	/* For preload/: a signal that the kernel delivered here, and the mask that it was given. */
-	siginfo_t inbox;
+	siginfo_t inbox, fault;
 	_Atomic bool inbox_full;
 	uint64_t kernel_mask;
 
@@ -120,8 +131,11 @@ uint64_t counter_total(enum counter counter);
 bool workers_init(void);
 /* Gives the calling worker its signal stack and Syscall User Dispatch. Returns 0 or -errno. */
 long worker_equip(void);
+/* Sets the calling worker's signal mask in the kernel. */
+void worker_set_mask(uint64_t mask);
 
-/* Starts a copy of the calling kernel thread, less the clone flags in `unshared`. NULL on failure. */
+/* Starts a copy of the calling kernel thread, less the clone flags in `unshared`. NULL on failure.
+ */
 struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned long unshared);
 _Noreturn void worker_exit(void);
 

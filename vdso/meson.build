@@ -9,8 +9,3 @@ vdso_libelf = declare_dependency(
 
 runtime_sources += vdso_sources
 runtime_deps += vdso_libelf
-
-runtime_sources += files('../x86/tsc.c')
-runtime_sources += files('../preload/clocks.c', '../preload/clocks_coarse.c',
-  '../preload/clocks_extras.c', '../preload/clocks_fakers.c')
-runtime_deps += cc.find_library('dl')

@@ -68,3 +68,25 @@ FUNCTION clone_call
 	call *%r12
 	ud2
 END clone_call
+
+FUNCTION legacy_call
+	.irp reg, rbx, rbp
+	push %\reg
+	.cfi_adjust_cfa_offset 8
+	.cfi_rel_offset \reg, 0
+	.endr
+	mov REGS_RAX(%rdi), %rax
+	mov REGS_RBX(%rdi), %rbx
+	mov REGS_RCX(%rdi), %rcx
+	mov REGS_RDX(%rdi), %rdx
+	mov REGS_RSI(%rdi), %rsi
+	mov REGS_RBP(%rdi), %rbp
+	mov REGS_RDI(%rdi), %rdi
+	int $0x80
+	.irp reg, rbp, rbx
+	pop %\reg
+	.cfi_adjust_cfa_offset -8
+	.cfi_restore \reg
+	.endr
+	ret
+END legacy_call

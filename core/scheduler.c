@@ -1,0 +1,245 @@
+/* Queueing threads and switching between them. search.c and idle.c take over when none is at hand.
+ */
+#include "core/scheduler.h"
+
+#include "core/buffer.h"
+#include "core/cpu_time.h"
+#include "core/idle.h"
+#include "core/monitor.h"
+#include "core/park.h"
+#include "core/pin.h"
+#include "core/search.h"
+#include "vdso/ticks.h"
+#include "x86/xstate.h"
+
+struct scheduler scheduler;
+struct tuning tuning;
+
+void thread_enqueue(struct thread *thread, bool next)
+{
+	struct worker *worker = this_worker();
+	struct processor *processor = worker->processor;
+	struct thread *running = worker_thread(worker);
+
+	/* In a short slice, its start is as good as the time and costs nothing to read. */
+	thread->since = running && !load_relaxed(running->runs_long)
+				? load_relaxed(worker->slice_start)
+				: ticks_now();
+	if (unlikely(load_relaxed(thread->pins)))
+		home_assign(thread);
+	else if (unlikely(!processor || perturb()) ||
+		 (!(next && run_queue_push_next(&processor->queue, thread)) &&
+		  !run_queue_push(&processor->queue, thread)))
+		global_queue_push(&scheduler.woken, thread);
+}
+
+void ask_for_help_if_needed(void)
+{
+	struct worker *worker = this_worker();
+	struct thread *running = worker_thread(worker);
+
+	if (unlikely(!worker->processor)) {
+		if (load_relaxed(scheduler.woken.length))
+			start_helper();
+	} else if ((running && load_relaxed(running->runs_long)) || perturb()) {
+		if (!run_queue_is_empty(&worker->processor->queue))
+			start_helper();
+	}
+}
+
+void thread_ready(struct thread *thread, bool next)
+{
+	thread_enqueue(thread, next);
+	ask_for_help_if_needed();
+}
+
+static inline void end_slice(struct worker *worker, struct thread *self, uint64_t now,
+			     enum counter cause)
+{
+	uint64_t slice = max64((int64_t)(now - load_relaxed(worker->slice_start)), 0);
+	uint8_t runs_long = load_relaxed(self->runs_long);
+
+	if (likely(slice < tuning.long_slice)) {
+		store_relaxed(self->runs_long, runs_long - !!runs_long);
+	} else {
+		store_relaxed(self->runs_long, RUNS_LONG);
+		if (slice >= tuning.checked_slice)
+			slice = min64((int64_t)slice, (int64_t)cpu_time_mark(worker, now));
+	}
+	store_relaxed(self->cpu_ticks, load_relaxed(self->cpu_ticks) + slice);
+	worker->counters[cause]++;
+	trace(TRACE_STOP, self, cause);
+}
+
+/* The processor is behind, or will not be back for a while: sees that nothing waits for it. */
+static NOINLINE void arrange_cover(struct processor *processor, bool runs_long, uint64_t now)
+{
+	bool queued =
+		!run_queue_is_empty(&processor->queue) || load_relaxed(scheduler.woken.length);
+
+	if (queued)
+		store_relaxed(processor->asked_for_help, now);
+	if (queued || (runs_long && !load_relaxed(scheduler.poller)))
+		start_helper();
+	if (runs_long)
+		monitor_wake_by(deadline_first(processor));
+}
+
+static inline void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)
+{
+	uint64_t delay = max64((int64_t)(now - thread->since), 1);
+	bool runs_long = load_relaxed(thread->runs_long);
+
+	ASSERT(thread->wait != WAITING && worker->locks_held == 0);
+	store_relaxed(thread->worker, worker);
+	store_relaxed(thread->fiber.on_cpu, true);
+	store_relaxed(worker->slice_start, now);
+	thread->io_streak = 0;
+	worker->delays[63 - __builtin_clzll(delay)]++;
+	trace(TRACE_RUN, thread, 0);
+	if (unlikely(runs_long || delay > tuning.long_wait) && worker->processor)
+		arrange_cover(worker->processor, runs_long, now);
+}
+
+static inline void switch_keeping_xmm(struct thread *self, enum counter cause)
+{
+	struct worker *worker = this_worker();
+	struct processor *processor = worker->processor;
+	uint64_t now = ticks_now();
+	struct thread *next = NULL;
+
+	ASSERT(self == worker_thread(worker) && !worker->local.in_program);
+	end_slice(worker, self, now, cause);
+	self->since = now;
+	if (likely(processor && !ticks_reached(now, processor->chores_due)))
+		next = run_queue_take(&processor->queue);
+	/* Two workers that waited here for each other's thread would wait for ever. */
+	if (unlikely(!next || load_acquire(next->fiber.on_cpu) || load_relaxed(next->pins))) {
+		worker->chosen = next;
+		fiber_suspend(&self->fiber, worker_loop);
+		return;
+	}
+	begin_slice(worker, next, now);
+	fiber_switch(&self->fiber, &next->fiber);
+}
+
+static NOINLINE void switch_keeping_everything(struct thread *self, enum counter cause)
+{
+	void *buffer = buffer_take();
+	struct xstate *area =
+		buffer ?: __builtin_alloca_with_align(xstate_size(), XSTATE_ALIGNMENT * 8);
+
+	xstate_save(area);
+	x87_empty();
+	switch_keeping_xmm(self, cause);
+	xstate_restore(area);
+	if (buffer)
+		buffer_give(buffer);
+}
+
+void switch_away(struct thread *self, enum counter cause)
+{
+	if (unlikely(self->fiber.wide))
+		switch_keeping_everything(self, cause);
+	else
+		switch_keeping_xmm(self, cause);
+}
+
+bool thread_yield(struct thread *self, enum counter cause)
+{
+	struct processor *processor = this_processor();
+
+	if (unlikely(!processor))
+		return false;
+	if (run_queue_is_empty(&processor->queue)) {
+		if (load_relaxed(scheduler.hogs.length) && cause == COUNT_SWITCHES_YIELD)
+			processor->hog_due = processor->chores_due =
+				0; /* it may hold our spin lock */
+		else if (!ticks_reached(ticks_now(), processor->chores_due))
+			return false;
+	}
+	thread_enqueue(self, false);
+	switch_away(self, cause);
+	return true;
+}
+
+void thread_preempt(struct thread *self)
+{
+	struct processor *processor = this_processor();
+
+	if (!processor)
+		return;
+	/* Once may be bad luck. */
+	global_queue_push(self->preemptions ? &scheduler.hogs : &scheduler.woken, self);
+	self->preemptions += self->preemptions < UINT8_MAX;
+	processor->chores_due = 0;
+	switch_away(self, COUNT_SWITCHES_PREEMPT);
+}
+
+void thread_migrate(struct thread *self)
+{
+	for (;;) {
+		struct worker *worker = this_worker();
+
+		if (self->pins ? worker == self->home
+			       : worker->role == WORKER_POOL &&
+					 (worker->processor || processor_try_acquire(worker)))
+			return;
+		thread_ready(self, false);
+		switch_away(self, COUNT_SWITCHES_MIGRATE);
+	}
+}
+
+static long finish_exit(void *last_rites)
+{
+	struct worker *worker = this_worker();
+	struct thread *thread = worker_thread(worker);
+
+	store_relaxed(worker->local.fiber, NULL);
+	store_relaxed(thread->fiber.on_cpu, false);
+	((void (*)(struct thread *))last_rites)(thread);
+	worker_loop();
+}
+
+void thread_exit(struct thread *self, void (*last_rites)(struct thread *))
+{
+	struct worker *worker = this_worker();
+
+	end_slice(worker, self, ticks_now(), COUNT_SWITCHES_EXIT);
+	if (worker->processor)
+		worker->processor->new_threads_run_long =
+			load_relaxed(self->runs_long) == RUNS_LONG;
+	if (unlikely(self->fiber.wide))
+		x87_empty();
+	call_on_stack(finish_exit, last_rites, worker->local.stack_top);
+	__builtin_unreachable();
+}
+
+void worker_loop(void)
+{
+	struct worker *worker = this_worker();
+	struct thread *thread = worker->chosen;
+
+	worker->chosen = NULL;
+	if (worker->role == WORKER_HOME) {
+		thread = home_wait(worker);
+	} else {
+		while (!thread || load_relaxed(thread->pins)) {
+			if (thread)
+				home_assign(thread);
+			thread = search_for_thread(worker);
+		}
+	}
+	/* Acquire: its registers are saved. Partner: the store in fiber_switch or fiber_suspend. */
+	for (unsigned steps = 0; load_acquire(thread->fiber.on_cpu);)
+		back_off(&steps);
+
+	uint64_t now = ticks_now();
+
+	if (now - worker->cpu_marked_at > tuning.mark_interval)
+		cpu_time_mark(worker, now);
+	begin_slice(worker, thread, now);
+	if (worker->role == WORKER_HOME)
+		full_fence(); /* no monitor makes up for a kick that saw on_cpu too late */
+	fiber_resume(&thread->fiber);
+}

@@ -1,0 +1,216 @@
+#include "core/search.h"
+
+#include "core/idle.h"
+#include "core/park.h"
+#include "core/poller.h"
+#include "vdso/ticks.h"
+
+enum {
+	REFILL_BATCH = RUN_QUEUE_SLOTS / 2,
+	BACKLOG_TOO_LONG_TO_POLL = RUN_QUEUE_SLOTS / 4,
+	POLLS_THAT_MAY_BE_SKIPPED = 32,
+	THREADS_PER_HOG_INTERVAL = 16, /* the more are queued, the smaller a hog's share */
+	PAUSES_BETWEEN_LOOKS = 32,
+};
+
+void global_queue_push(struct thread_queue *queue, struct thread *thread)
+{
+	thread->next = NULL;
+	lock_take(&scheduler.lock, RANK_SCHEDULER);
+	*(queue->first ? &queue->last->next : &queue->first) = thread;
+	queue->last = thread;
+	store_relaxed(queue->length, load_relaxed(queue->length) + 1);
+	lock_release(&scheduler.lock, RANK_SCHEDULER);
+}
+
+static struct thread *pop_locked(struct thread_queue *queue)
+{
+	struct thread *thread = queue->first;
+
+	if (thread) {
+		queue->first = thread->next;
+		store_relaxed(queue->length, load_relaxed(queue->length) - 1);
+	}
+	return thread;
+}
+
+static void refill_from_global(struct processor *processor)
+{
+	uint32_t waiting = load_relaxed(scheduler.woken.length);
+
+	if (!waiting)
+		return;
+	int64_t room = RUN_QUEUE_SLOTS - run_queue_ring_length(&processor->queue);
+	int64_t share = min64(min64(waiting / scheduler.limit + 1, REFILL_BATCH), room);
+	struct thread *thread;
+
+	lock_take(&scheduler.lock, RANK_SCHEDULER);
+	while (share-- && (thread = pop_locked(&scheduler.woken)))
+		run_queue_push(&processor->queue, thread);
+	lock_release(&scheduler.lock, RANK_SCHEDULER);
+}
+
+static struct thread *take_hog(struct processor *processor, uint64_t now, bool ahead_of_others)
+{
+	uint32_t queued = run_queue_ring_length(&processor->queue);
+	uint64_t turn = ahead_of_others ? tuning.hog_interval / 2 : 0;
+
+	if (!load_relaxed(scheduler.hogs.length))
+		return NULL;
+	lock_take(&scheduler.lock, RANK_SCHEDULER);
+	struct thread *thread = pop_locked(&scheduler.hogs);
+
+	lock_release(&scheduler.lock, RANK_SCHEDULER);
+	store_relaxed(processor->protected_until, now + turn);
+	processor->hog_due = UINT64_MAX - queued / THREADS_PER_HOG_INTERVAL;
+	return thread;
+}
+
+/*
+ * A hog's turn is due once woken threads have had the processor for an interval. That starts at the
+ * first chores after its last turn; until then `hog_due` holds the interval's length, inverted.
+ */
+static bool hog_is_due(struct processor *processor, uint64_t now)
+{
+	if ((int64_t)processor->hog_due < 0)
+		processor->hog_due = now + (~processor->hog_due + 1) * tuning.hog_interval;
+	return now >= processor->hog_due;
+}
+
+static void poll_if_due(struct processor *processor, uint64_t now)
+{
+	uint64_t unpolled = now - load_relaxed(poller_last_look);
+	bool backlog = load_relaxed(scheduler.woken.length) ||
+		       run_queue_ring_length(&processor->queue) > BACKLOG_TOO_LONG_TO_POLL;
+
+	if (!load_relaxed(scheduler.poller) &&
+	    (int64_t)unpolled >
+		    (int64_t)tuning.poll_interval * (backlog ? POLLS_THAT_MAY_BE_SKIPPED : 1))
+		poller_check();
+}
+
+/* What keeps threads that hand the processor to each other from starving everybody else. */
+static struct thread *do_chores(struct processor *processor, uint64_t now)
+{
+	struct run_queue *queue = &processor->queue;
+	struct thread *thread;
+
+	processor->chores_due = now + tuning.chore_interval;
+	deadlines_expire(processor);
+	refill_from_global(processor);
+	poll_if_due(processor, now);
+	if (load_relaxed(queue->head) == processor->head_at_chores &&
+	    run_queue_ring_length(queue) && (thread = run_queue_take_next(queue)) &&
+	    !run_queue_push(queue, thread))
+		global_queue_push(&scheduler.woken, thread);
+	processor->head_at_chores = load_relaxed(queue->head);
+	if (run_queue_is_empty(queue) || !hog_is_due(processor, now))
+		return NULL;
+	return take_hog(processor, now, true);
+}
+
+static bool runs_long_thread(struct processor *processor)
+{
+	struct worker *worker = load_relaxed(processor->worker);
+	struct thread *running = worker ? worker_thread(worker) : NULL;
+
+	return running && load_relaxed(running->runs_long);
+}
+
+/* One look at the other processors. *busy says whether one may soon have threads to spare. */
+static struct thread *steal_once(struct processor *own, uint64_t now, bool *busy)
+{
+	uint32_t processors = scheduler.created;
+
+	*busy = false;
+	for (uint32_t i = 1; i < processors; i++) {
+		struct processor *victim = scheduler.processors[(own->index + i) % processors];
+
+		if (!load_relaxed(victim->worker))
+			continue;
+		bool stalled = runs_long_thread(victim) || perturb();
+
+		*busy |= stalled;
+		if (!stalled &&
+		    ticks_reached(now, load_relaxed(victim->asked_for_help) + tuning.help_window))
+			continue;
+		uint32_t stolen = run_queue_steal(&own->queue, &victim->queue);
+		struct thread *thread = stolen	  ? run_queue_take(&own->queue)
+					: stalled ? run_queue_take_next(&victim->queue)
+						  : NULL;
+
+		if (thread) {
+			count(COUNT_STEALS);
+			trace(TRACE_STEAL, NULL, stolen ?: 1);
+			*busy = stalled && !run_queue_is_empty(&victim->queue);
+			return thread;
+		}
+	}
+	return NULL;
+}
+
+/* A worker that has just been of help stays for a moment, which saves waking it again. */
+static struct thread *steal(struct worker *self, bool *more)
+{
+	uint64_t started = ticks_now();
+
+	for (uint64_t now = started;; now = ticks_now()) {
+		struct thread *thread = steal_once(self->processor, now, more);
+
+		if (thread || !*more || !self->stole || now - started > tuning.spin ||
+		    load_relaxed(scheduler.woken.length) || load_relaxed(scheduler.hogs.length) ||
+		    !begin_searching(self))
+			return thread;
+		for (int i = 0; i < PAUSES_BETWEEN_LOOKS; i++)
+			cpu_pause();
+	}
+}
+
+static struct thread *search_with_processor(struct worker *self)
+{
+	struct processor *processor = self->processor;
+	uint64_t now = ticks_now();
+	struct thread *thread = NULL;
+	bool more = false;
+
+	if (now >= processor->chores_due)
+		thread = do_chores(processor, now);
+	if (!thread && !(thread = run_queue_take(&processor->queue))) {
+		refill_from_global(processor);
+		thread = run_queue_take(&processor->queue);
+	}
+	if (!thread && load_relaxed(scheduler.idle_count) + 1 < scheduler.created) {
+		thread = steal(self, &more);
+		self->stole = thread;
+	}
+	if (!thread)
+		thread = take_hog(processor, now, false);
+	if (!self->searching && !(thread && more))
+		return thread;
+
+	/* Nobody called for a helper while we were searching, so look once more on their behalf. */
+	end_searching(self);
+	if (!thread)
+		thread = steal_once(processor, ticks_now(), &more);
+	if (thread && (more || scheduler.woken.length || scheduler.hogs.length))
+		start_helper();
+	return thread;
+}
+
+struct thread *search_for_thread(struct worker *self)
+{
+	for (;;) {
+		if (self->processor && self->processor->index >= scheduler.limit) {
+			struct processor *retired = self->processor;
+
+			self->processor = NULL;
+			end_searching(self);
+			processor_abandon(retired);
+		}
+		struct thread *thread = self->processor ? search_with_processor(self) : NULL;
+
+		if (thread)
+			return thread;
+		idle_wait(self);
+	}
+}

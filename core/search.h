@@ -1,0 +1,11 @@
+/* How a pool worker finds a thread when its run queue is empty or its chores are due. */
+#ifndef MN_CORE_SEARCH_H
+#define MN_CORE_SEARCH_H
+
+#include "core/scheduler.h"
+
+/* Sleeps if need be. Returns with a processor. */
+struct thread *search_for_thread(struct worker *self);
+void global_queue_push(struct thread_queue *queue, struct thread *thread);
+
+#endif

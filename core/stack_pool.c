@@ -1,0 +1,258 @@
+#include "core/stack_pool.h"
+
+#include <sys/mman.h>
+
+#include "core/scheduler.h"
+
+enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 }; /* madvise, Linux 6.13 */
+enum { REGISTRY_SIZE = 1 << 22, LARGEST_GUARD_PAGES = 0xff };
+
+/*
+ * Stacks of one size cannot share a value of address / size, so that indexes the registry, and
+ * neighbouring stacks touch neighbouring entries. A stack whose entry is taken is simply not
+ * pooled. An entry is the stack's address with these fields in its low bits. Caches hold entries.
+ */
+enum { GUARD_PAGES_MASK = 0xff, CLASS_SHIFT = 8, CLASS_MASK = 7, GUARD_IS_MARKER = 1 << 11 };
+
+_Static_assert(STACK_CLASSES == CLASS_MASK + 1, "an entry holds the class");
+
+struct stack_usage stack_usage;
+
+static struct {
+	_Atomic uintptr_t *registry;
+	_Atomic bool enabled;
+	_Atomic size_t sizes[STACK_CLASSES]; /* given out in order, and never changed */
+	struct depot depots[STACK_CLASSES];
+} pool;
+
+static char *base_of(uintptr_t entry)
+{
+	return (char *)(entry & -(uintptr_t)PAGE);
+}
+
+static size_t size_of(uintptr_t entry)
+{
+	return load_relaxed(pool.sizes[entry >> CLASS_SHIFT & CLASS_MASK]);
+}
+
+static size_t guard_of(uintptr_t entry)
+{
+	return (entry & GUARD_PAGES_MASK) * PAGE;
+}
+
+static _Atomic uintptr_t *registry_slot(const char *base, size_t size)
+{
+	return &pool.registry[(uintptr_t)base / size % REGISTRY_SIZE];
+}
+
+/* The slot of the pooled stack that is exactly this range, or NULL. */
+static _Atomic uintptr_t *registered(const char *base, size_t size)
+{
+	if (!pool.registry || !size)
+		return NULL;
+	_Atomic uintptr_t *slot = registry_slot(base, size);
+	uintptr_t entry = load_relaxed(*slot);
+
+	return entry && base_of(entry) == base && size_of(entry) == size ? slot : NULL;
+}
+
+static _Atomic uintptr_t *slot_holding(const char *address)
+{
+	for (int class = 0; class < STACK_CLASSES && load_relaxed(pool.sizes[class]); class ++) {
+		size_t size = load_relaxed(pool.sizes[class]);
+
+		for (size_t back = 0; back <= size; back += size) {
+			_Atomic uintptr_t *slot = registry_slot(address - back, size);
+			uintptr_t entry = load_relaxed(*slot);
+
+			if (entry && (size_t)(address - base_of(entry)) < size_of(entry))
+				return slot;
+		}
+	}
+	return NULL;
+}
+
+static void unregister(uintptr_t entry)
+{
+	*registry_slot(base_of(entry), size_of(entry)) = 0;
+	stack_usage.count--;
+	stack_usage.bytes -= size_of(entry);
+}
+
+static void release(void *item)
+{
+	uintptr_t entry = (uintptr_t)item;
+
+	unregister(entry);
+	pages_unmap(base_of(entry), size_of(entry));
+}
+
+void stack_pool_init(bool enabled)
+{
+	/* After a fork, the parent's stacks become plain mappings. */
+	if (pool.registry)
+		pages_unmap(pool.registry, REGISTRY_SIZE * sizeof *pool.registry);
+	memset(&pool, 0, sizeof pool);
+	stack_usage.count = stack_usage.bytes = 0;
+	pool.registry = enabled ? pages_map(REGISTRY_SIZE * sizeof *pool.registry) : NULL;
+	pool.enabled = pool.registry;
+}
+
+bool stack_pool_visit_depots(depot_visit_fn *visit)
+{
+	bool any = false;
+
+	for (int class = 0; class < STACK_CLASSES; class ++)
+		any |= visit(&pool.depots[class], release);
+	return any;
+}
+
+void stack_pool_disable(void)
+{
+	pool.enabled = false;
+	for (int class = 0; class < STACK_CLASSES; class ++) {
+		for_each_processor (processor) {
+			struct magazine *magazine = &processor->stacks[class];
+
+			lock_take(&processor->stacks_lock, RANK_MAGAZINE);
+			while (magazine->count)
+				release(magazine->items[--magazine->count]);
+			lock_release(&processor->stacks_lock, RANK_MAGAZINE);
+		}
+		for (void *item; (item = depot_take(&pool.depots[class], NULL));)
+			release(item);
+	}
+}
+
+size_t stack_pool_idle_bytes(void)
+{
+	size_t bytes = 0;
+
+	for (int class = 0; class < STACK_CLASSES; class ++) {
+		size_t stacks = pool.depots[class].count;
+
+		for_each_processor (processor)
+			stacks += *(volatile uint32_t *)&processor->stacks[class].count;
+		bytes += stacks * pool.sizes[class];
+	}
+	return bytes;
+}
+
+static int class_for(size_t size)
+{
+	for (int class = 0; class < STACK_CLASSES; class ++) {
+		size_t known = load_relaxed(pool.sizes[class]);
+
+		if (known == size ||
+		    (!known && (atomic_compare_exchange_strong(&pool.sizes[class], &known, size) ||
+				known == size)))
+			return class;
+	}
+	return -1;
+}
+
+static char *map_stack(size_t size, int class)
+{
+	char *base = pages_map(size);
+	uintptr_t vacant = 0;
+
+	if (!base)
+		return NULL;
+	if (!atomic_compare_exchange_strong(registry_slot(base, size), &vacant,
+					    (uintptr_t)base | (uintptr_t) class << CLASS_SHIFT)) {
+		pages_unmap(base, size);
+		return NULL;
+	}
+	sys(SYS_madvise, base, size, MADV_NOHUGEPAGE); /* MAP_STACK says so only since Linux 6.7 */
+	stack_usage.count++;
+	stack_usage.bytes += size;
+	return base;
+}
+
+char *stack_take(size_t size, size_t zeroed)
+{
+	struct processor *processor = this_processor();
+	int class = load_relaxed(pool.enabled) && size % PAGE == 0 ? class_for(size) : -1;
+	void *item;
+
+	if (class < 0)
+		return NULL;
+	if (processor)
+		lock_take(&processor->stacks_lock, RANK_MAGAZINE);
+	item = cache_take(&pool.depots[class], processor ? &processor->stacks[class] : NULL);
+	if (processor)
+		lock_release(&processor->stacks_lock, RANK_MAGAZINE);
+	if (!item)
+		return map_stack(size, class);
+	char *base = base_of((uintptr_t)item);
+
+	zeroed = min64((int64_t)zeroed, (int64_t)(size - guard_of((uintptr_t)item)));
+	memset(base + size - zeroed, 0, zeroed);
+	count(COUNT_STACKS_REUSED);
+	return base;
+}
+
+bool stack_give(char *base, size_t size)
+{
+	_Atomic uintptr_t *slot = registered(base, size);
+	struct processor *processor = this_processor();
+
+	if (!slot)
+		return false;
+	uintptr_t entry = load_relaxed(*slot);
+	int class = (int)(entry >> CLASS_SHIFT & CLASS_MASK);
+
+	if (processor)
+		lock_take(&processor->stacks_lock, RANK_MAGAZINE);
+	if (load_relaxed(pool.enabled))
+		cache_give(&pool.depots[class], processor ? &processor->stacks[class] : NULL,
+			   (void *)entry, release);
+	else
+		release((void *)entry);
+	if (processor)
+		lock_release(&processor->stacks_lock, RANK_MAGAZINE);
+	return true;
+}
+
+static void remove_guard(uintptr_t entry)
+{
+	if (entry & GUARD_IS_MARKER)
+		sys(SYS_madvise, base_of(entry), guard_of(entry), GUARD_REMOVE);
+	else if (guard_of(entry))
+		sys(SYS_mprotect, base_of(entry), guard_of(entry), PROT_READ | PROT_WRITE);
+}
+
+long stack_set_guard(char *base, size_t size, size_t guard)
+{
+	_Atomic uintptr_t *slot = registered(base, size);
+	uintptr_t entry = slot ? load_relaxed(*slot) : 0;
+
+	if (!slot || likely(guard_of(entry) == guard))
+		return 0;
+	remove_guard(entry);
+	*slot = entry &= ~(uintptr_t)(GUARD_PAGES_MASK | GUARD_IS_MARKER);
+	if (guard / PAGE > LARGEST_GUARD_PAGES) {
+		unregister(entry);
+		return sys(SYS_mprotect, base, guard, PROT_NONE);
+	}
+	bool marked = guard && sys(SYS_madvise, base, guard, GUARD_INSTALL) == 0;
+	long result = marked ? 0 : sys(SYS_mprotect, base, guard, PROT_NONE);
+
+	if (result == 0)
+		*slot = entry | guard / PAGE | (marked ? GUARD_IS_MARKER : 0);
+	return result;
+}
+
+void stack_disown(char *address)
+{
+	_Atomic uintptr_t *slot = pool.registry ? slot_holding(address) : NULL;
+	uintptr_t entry = slot ? atomic_exchange(slot, 0) : 0;
+
+	if (!entry)
+		return;
+	unregister(entry);
+	/* Its owner believes in a guard made by mprotect, and may move it that way. */
+	if (entry & GUARD_IS_MARKER &&
+	    sys(SYS_mprotect, base_of(entry), guard_of(entry), PROT_NONE) == 0)
+		remove_guard(entry);
+}

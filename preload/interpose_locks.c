@@ -1,0 +1,122 @@
+/*
+ * Locks shared with other processes, which record their owner's thread id.
+ *
+ * Our ids mean nothing to the kernel or to another process, and an uncontended lock makes no
+ * syscall that could translate them. So for the length of such a call, glibc's record of the
+ * caller holds the real id of the caller's home. If the kernel must act on that id, as for robust
+ * and priority-inheritance mutexes, the thread is also pinned there.
+ */
+#include <pthread.h>
+#include <unistd.h>
+
+#include "preload/interpose.h"
+#include "preload/linux/shared_memory.h"
+#include "preload/linux/task.h"
+#include "preload/runtime.h"
+
+/* The bits of a mutex's kind, which are part of glibc's ABI. Robust mutexes count as shared. */
+enum { KIND_TYPE = 3, KIND_ROBUST = 16, KIND_INHERITS_PRIORITY = 32, KIND_SHARED = 128 };
+
+static THREAD_LOCAL struct {
+	struct real_tid identity;
+	uint32_t activation;
+	bool pinned;
+} loan;
+
+/* Returns whether an id has been lent. */
+static bool lend(const void *lock, bool pin)
+{
+	if (!runtime.active || !memory_may_be_shared(lock))
+		return false;
+	while (loan.activation != runtime.activations || (pin && !loan.pinned)) {
+		int saved = errno;
+		bool failed = NEXT(syscall)(REQUEST_REAL_TID, &loan.identity, pin) != 0;
+		bool for_now = failed && errno == EAGAIN;
+
+		errno = saved;
+		if (for_now) { /* a lock has no way to report that no kernel thread is to be had */
+			usleep(1000);
+			continue;
+		}
+		if (failed)
+			return false;
+		loan.pinned = pin;
+		loan.activation = runtime.activations;
+	}
+	if (loan.identity.word)
+		*loan.identity.word = loan.identity.real;
+	return loan.identity.word;
+}
+
+static int take_back(bool lent, int result)
+{
+	if (lent && runtime.active && loan.activation == runtime.activations)
+		*loan.identity.word = loan.identity.own;
+	return result;
+}
+
+static bool lend_for_mutex(const pthread_mutex_t *mutex)
+{
+	int kind = mutex->__data.__kind;
+	bool kernel_reads_id = kind & (KIND_ROBUST | KIND_INHERITS_PRIORITY);
+	bool knows_owner = (kind & KIND_TYPE) == PTHREAD_MUTEX_RECURSIVE ||
+			   (kind & KIND_TYPE) == PTHREAD_MUTEX_ERRORCHECK;
+
+	return (kernel_reads_id || knows_owner) && lend(mutex, kernel_reads_id);
+}
+
+/* Only a writer is recorded, so a thread that has never been one needs no id to read or unlock. */
+static bool lend_for_reader(const pthread_rwlock_t *lock)
+{
+	return loan.activation == runtime.activations && lend(lock, false);
+}
+
+#define INTERPOSE(name, parameters, arguments, is_shared, lending) \
+	static COLD int shared_##name parameters \
+	{ \
+		bool lent = lending; \
+		return take_back(lent, NEXT(name) arguments); \
+	} \
+	EXPORTED int name parameters \
+	{ \
+		void *next = next_functions[NEXT_##name]; \
+		if (unlikely((is_shared) || !next)) \
+			return shared_##name arguments; \
+		return ((__typeof__(&(name)))next)arguments; \
+	}
+#define MUTEX(name, parameters, arguments) \
+	INTERPOSE(name, parameters, arguments, mutex->__data.__kind &KIND_SHARED, \
+		  mutex->__data.__kind &KIND_SHARED &&lend_for_mutex(mutex))
+#define WRITER(name, parameters, arguments) \
+	INTERPOSE(name, parameters, arguments, lock->__data.__shared, \
+		  lock->__data.__shared &&lend(lock, false))
+#define READER(name, parameters, arguments) \
+	INTERPOSE(name, parameters, arguments, lock->__data.__shared, \
+		  lock->__data.__shared &&lend_for_reader(lock))
+
+typedef const struct timespec *until_t;
+
+/* clang-format off */
+MUTEX(pthread_mutex_lock, (pthread_mutex_t *mutex), (mutex))
+MUTEX(pthread_mutex_trylock, (pthread_mutex_t *mutex), (mutex))
+MUTEX(pthread_mutex_unlock, (pthread_mutex_t *mutex), (mutex))
+MUTEX(pthread_mutex_timedlock, (pthread_mutex_t *mutex, until_t until), (mutex, until))
+MUTEX(pthread_mutex_clocklock, (pthread_mutex_t *mutex, clockid_t clock, until_t until),
+      (mutex, clock, until))
+MUTEX(pthread_cond_wait, (pthread_cond_t *cond, pthread_mutex_t *mutex), (cond, mutex))
+MUTEX(pthread_cond_timedwait, (pthread_cond_t *cond, pthread_mutex_t *mutex, until_t until),
+      (cond, mutex, until))
+MUTEX(pthread_cond_clockwait,
+      (pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock, until_t until),
+      (cond, mutex, clock, until))
+WRITER(pthread_rwlock_wrlock, (pthread_rwlock_t *lock), (lock))
+WRITER(pthread_rwlock_trywrlock, (pthread_rwlock_t *lock), (lock))
+WRITER(pthread_rwlock_timedwrlock, (pthread_rwlock_t *lock, until_t until), (lock, until))
+WRITER(pthread_rwlock_clockwrlock, (pthread_rwlock_t *lock, clockid_t clock, until_t until),
+       (lock, clock, until))
+READER(pthread_rwlock_rdlock, (pthread_rwlock_t *lock), (lock))
+READER(pthread_rwlock_timedrdlock, (pthread_rwlock_t *lock, until_t until), (lock, until))
+READER(pthread_rwlock_clockrdlock, (pthread_rwlock_t *lock, clockid_t clock, until_t until),
+       (lock, clock, until))
+READER(pthread_rwlock_unlock, (pthread_rwlock_t *lock), (lock))
+/* clang-format on */

@@ -1,0 +1,147 @@
+/*
+ * fork, vfork and exec.
+ *
+ * They are made on the caller's home, which the kernel then knows as the child's parent. The child
+ * is native: it takes back the program's signal state, and resumes at the site by rt_sigreturn.
+ */
+#include <linux/sched.h>
+#include <sys/prctl.h>
+
+#include "preload/linux/calls.h"
+#include "preload/linux/clone.h"
+#include "preload/linux/descriptor.h"
+#include "preload/linux/real_call.h"
+#include "preload/report/report.h"
+#include "preload/rewrite.h"
+#include "preload/runtime.h"
+
+enum { PARENT_FRAMES = 512 };
+
+struct birth {
+	struct context *context;
+	uint64_t flags;
+	uintptr_t gs;
+	char name[THREAD_NAME_SIZE]; /* empty to keep the home's */
+};
+
+static void be_born(void *argument)
+{
+	struct birth *birth = argument;
+
+	if (!(birth->flags & CLONE_SIGHAND))
+		signals_hand_back(birth->flags & CLONE_CLEAR_SIGHAND);
+	if (birth->name[0])
+		sys(SYS_prctl, PR_SET_NAME, birth->name);
+	if (!(birth->flags & CLONE_VM))
+		runtime_forget(!(birth->flags & CLONE_FILES));
+	gs_write(birth->gs);
+	context_sigreturn(birth->context);
+}
+
+/* Lays out what the child needs below `top`. Its stack follows below that. */
+static struct birth *prepare_birth(struct task *self, const struct clone_request *request,
+				   const struct context *parent, void *top)
+{
+	struct context *context = context_copy(parent, top);
+	struct birth *birth = (struct birth *)context - 2; /* rt_sigreturn looks one word below */
+	bool shares_alternate_stack = (request->flags & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
+
+	context->regs.rax = 0;
+	context->regs.rsp = request->stack ? (long)request->stack : context->regs.rsp;
+	context->mask = self->mask;
+	context->stack = self->alternate_stack;
+	if (shares_alternate_stack || !context->stack.ss_size)
+		context->stack = (stack_t){.ss_flags = SS_DISABLE};
+	*birth = (struct birth){context, request->flags, self->has_gs ? self->gs : 0, ""};
+	if (!task_is_main(self) && !this_worker()->confined && !(request->flags & CLONE_VFORK))
+		memcpy(birth->name, self->thread.name, sizeof birth->name);
+	return birth;
+}
+
+static NOINLINE long give_birth(struct call *call, const struct clone_request *request,
+				const struct context *context)
+{
+	static const uint64_t everything = UINT64_MAX;
+	bool copies_memory = !(request->flags & CLONE_VM);
+	/* Our frames are safe only while we wait for the child, or if it has its own copy. */
+	char *top = copies_memory || request->flags & CLONE_VFORK || !request->stack
+			    ? (char *)__builtin_frame_address(0) - PARENT_FRAMES
+			    : (char *)request->stack - RED_ZONE;
+	struct birth *birth = prepare_birth(this_task(), request, context, top);
+	uint64_t mask;
+
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	if (copies_memory) {
+		lock_take(&rewrite_lock, RANK_REWRITE);
+		tasks_lock_take();
+	}
+	long result = clone_call(call, be_born, birth, birth);
+
+	if (copies_memory) {
+		tasks_lock_release();
+		lock_release(&rewrite_lock, RANK_REWRITE);
+	}
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	return result;
+}
+
+long clone_process(struct call *call, struct context *context)
+{
+	struct clone_request request;
+
+	if (!clone_parse(call, &request))
+		return -EINVAL;
+	if (!pin_self(PIN_CALL))
+		return -EAGAIN;
+	descriptors_may_be_shared();
+	long result = give_birth(call, &request, context);
+
+	descriptors_may_be_shared();
+	unpin_self(PIN_CALL);
+	return result;
+}
+
+/* Hands the thread's signal state to the kernel, for the new program to inherit. */
+static long exec_here(struct call *call)
+{
+	struct task *self = this_task();
+	struct worker *worker = this_worker();
+	uint64_t mask = self->mask, before = worker->kernel_mask;
+	uint64_t inheritable = mask & ~RUNTIME_SIGNALS;
+
+	/* If the exec fails, pending signals stay with the home, and so must the thread. */
+	if (!at_home())
+		inheritable = 0;
+	if (self->pending & inheritable)
+		thread_pin(&self->thread, PIN_SIGNALS);
+	report_finish();
+	atomic_fetch_or(&worker->call_state, CALL_NO_KICKS);
+	for (unsigned steps = 0; worker->call_state & CALL_KICKED;)
+		back_off(&steps);
+	tasks_lock_take();
+	signals_move_to_kernel(self, inheritable);
+	signals_prepare_exec(true);
+	tasks_lock_release();
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+
+	long result = blocking_call(call, MAY_BLOCK);
+
+	worker_set_mask(before);
+	tasks_lock_take();
+	signals_prepare_exec(false);
+	tasks_lock_release();
+	atomic_fetch_and(&worker->call_state, ~CALL_NO_KICKS);
+	signal_collect_from_worker(0);
+	attend(self, ATTENTION_SIGNAL);
+	return result;
+}
+
+long serve_exec(struct call *call)
+{
+	/* Without a home, a pool worker will do: nothing of it outlives a successful exec. */
+	pin_self(PIN_CALL);
+	long result = on_large_stack(exec_here, call);
+
+	unpin_self(PIN_CALL);
+	return result;
+}

@@ -1,0 +1,20 @@
+/*
+ * Seccomp. A filter written for the program may kill on a call that only the runtime makes.
+ *
+ * A filter that we see being installed is run, in the abstract, on each of our calls. One inherited
+ * through exec cannot be read, so a child process tries the calls. If they are not all allowed,
+ * the process stays native; or, once threads run, those under the filter are confined: pinned, with
+ * their calls going to the kernel unchanged.
+ */
+#ifndef MN_PRELOAD_LINUX_SECCOMP_H
+#define MN_PRELOAD_LINUX_SECCOMP_H
+
+#include "x86/kernel_call.h"
+
+/* The program has made this call, successfully, before its first thread. */
+void seccomp_note_early(const struct call *call);
+/* Both return why M:N cannot start, or NULL. The first makes no syscall. */
+const char *seccomp_early_obstacle(void);
+const char *seccomp_probe(uint64_t filters); /* how many are in force, or 0 if unknown */
+
+#endif

@@ -1,0 +1,221 @@
+/* Going M:N, inside the clone call for the program's first thread. */
+#include "preload/runtime.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+
+#include "core/buffer.h"
+#include "core/cpu_limit.h"
+#include "core/cpu_time.h"
+#include "core/futex_table.h"
+#include "core/idle.h"
+#include "core/monitor.h"
+#include "core/pin.h"
+#include "core/stack_pool.h"
+#include "core/text.h"
+#include "preload/clocks.h"
+#include "preload/interpose.h"
+#include "preload/linux/calls.h"
+#include "preload/linux/clone.h"
+#include "preload/linux/descriptor.h"
+#include "preload/linux/memory.h"
+#include "preload/linux/own_descriptors.h"
+#include "preload/linux/seccomp.h"
+#include "preload/linux/shared_memory.h"
+#include "preload/linux/signal.h"
+#include "preload/message.h"
+#include "preload/options.h"
+#include "preload/report/report.h"
+#include "preload/rewrite.h"
+#include "preload/trap.h"
+#include "vdso/ticks.h"
+#include "x86/gate.h"
+
+enum { STRICT_EXIT_STATUS = 125, GET_SECCOMP = 21 };
+
+struct runtime runtime;
+
+void runtime_fall_back(void)
+{
+	char line[256];
+	struct text text = TEXT_IN(line);
+
+	if (__atomic_exchange_n(&runtime.fell_back, true, __ATOMIC_RELAXED))
+		return;
+	report_fallback();
+	if (options.disable)
+		return;
+	text_add(&text, options.strict ? "exiting, as MNTHREAD_STRICT forbids native threads: "
+				       : "using native threads: ");
+	text_add(&text, runtime.obstacle);
+	message(line);
+	if (options.strict)
+		sys(SYS_exit_group, STRICT_EXIT_STATUS);
+}
+
+void runtime_forget(bool own_descriptor_table)
+{
+	runtime.active = false;
+	rewrite_lock = (struct lock){0};
+	if (own_descriptor_table && !this_worker()->confined)
+		own_descriptors_close();
+	clocks_stop();
+	report_forget();
+}
+
+/* What only /proc can tell of the process. Without it, the answers are the likely ones. */
+struct circumstances {
+	bool traced, filtered, threaded, locks_memory, signals_aimed_at_main;
+	uint64_t filters;
+};
+
+static uint64_t field(const char *text, const char *key, unsigned base)
+{
+	const char *value = text_find(text, key);
+
+	return value ? text_number(&value, base) : 0;
+}
+
+static struct circumstances look_around(void)
+{
+	char text[PAGE];
+	struct circumstances found = {0};
+
+	if (text_read_file("/proc/self/status", text, sizeof text) < 0 ||
+	    !text_find(text, "\nSeccomp:")) {
+		found.filtered = sys(SYS_prctl, GET_SECCOMP) != 0;
+		return found;
+	}
+	found.traced = field(text, "\nTracerPid:", 10);
+	found.filtered = field(text, "\nSeccomp:", 10);
+	found.locks_memory = field(text, "\nVmLck:", 10);
+	found.filters = field(text, "\nSeccomp_filters:", 10);
+	found.threaded = !text_find(text, "\nThreads:\t1\n");
+	found.signals_aimed_at_main = field(text, "\nSigPnd:", 16);
+	if (text_read_file("/proc/self/timers", text, sizeof text) > 0)
+		found.signals_aimed_at_main |=
+			text_find(text, "/tid.") || text_find(text, "ClockID: -2\n");
+	return found;
+}
+
+static const char *find_obstacle(struct circumstances *found)
+{
+	const char *obstacle = seccomp_early_obstacle();
+
+	if (obstacle)
+		return obstacle;
+	if (gs_read())
+		return "the program uses the GS base";
+	*found = look_around();
+	if (found->threaded)
+		return "a thread was started in a way that could not be intercepted";
+	if (found->filtered && (obstacle = seccomp_probe(found->filters)))
+		return obstacle;
+	return rewrite_obstacle() ?: dispatch_obstacle();
+}
+
+static bool start_kernel_threads(void)
+{
+	struct monitor_hooks hooks = {.follow_cpu_limit = !options.workers,
+				      .on_signal = signals_route,
+				      .on_killed = task_was_killed};
+
+	if (!monitor_start(hooks))
+		return false;
+	start_helper();
+	for (unsigned steps = 0; !scheduler.starved; back_off(&steps))
+		if (counter_total(COUNT_WORKERS_STARTED) > 1)
+			return true;
+	pool_stop();
+	return false;
+}
+
+/* Everything that can fail for want of memory or kernel threads. The program sees none of it. */
+static struct task *build(const struct circumstances *found)
+{
+	struct thread *main;
+
+	ticks_init();
+	if (!processors_init(options.workers ?: cpu_limit(0)) || !futex_table_init() ||
+	    !(main = threads_init(process_id)) || !descriptors_init())
+		return NULL;
+	buffers_init();
+	memory_init(found->locks_memory);
+	clone_init();
+	cpu_timers_init();
+	privileges_init();
+	shared_memory_init();
+	task_adopt_main(task_of(main));
+	signals_init(task_of(main));
+	own_descriptors_open();
+	if (start_kernel_threads())
+		return task_of(main);
+	own_descriptors_close();
+	return NULL;
+}
+
+static long start(void *circumstances)
+{
+	const struct circumstances *found = circumstances;
+	struct task *main = build(found);
+
+	if (!main)
+		return false;
+	runtime.activations++;
+	runtime.active = true;
+	if (found->signals_aimed_at_main)
+		thread_pin(&main->thread, PIN_SIGNALS);
+	if (pinned_by_request())
+		thread_pin(&main->thread, PIN_REQUESTED);
+	task_stop_rseq();
+	worker_equip();
+	signals_take_over(main);
+	trap_learn_frame_format();
+	if (found->traced)
+		rewrite_all_of_libc(); /* a debugger would stop at every trap */
+	clocks_start();
+	report_start();
+	unpin_self(PIN_CALL);
+	return true;
+}
+
+static long activate(void *unused)
+{
+	struct circumstances found = {0};
+	uint64_t everything = UINT64_MAX, mask;
+
+	(void)unused;
+	if ((runtime.obstacle = find_obstacle(&found))) {
+		runtime_fall_back();
+		return 0;
+	}
+#ifndef NDEBUG
+	perturb_seed = options.seed;
+#endif
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	if (workers_init()) {
+		leader->kernel_mask = mask;
+		if (start(&found))
+			return 1;
+	}
+	gs_write(0);
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	return -EAGAIN;
+}
+
+bool gate_first_clone(struct regs *regs)
+{
+	static _Alignas(16) char stack[48 << 10]; /* the caller may be a small coroutine */
+
+	/* If we are active, this is a process that shares our memory, or a thread with its own GS.
+	 */
+	if (runtime.active || runtime.obstacle || !clone_makes_thread(regs))
+		return false;
+	long result = call_on_stack(activate, NULL, stack + sizeof stack);
+
+	if (result < 0) {
+		regs->rax = result;
+		regs->rip += SYSCALL_LENGTH; /* so that going back to the site goes past it */
+	}
+	return result > 0;
+}
