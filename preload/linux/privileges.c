@@ -128,6 +128,8 @@ static long set_id(struct call *call)
 
 	if (!is_broadcast(self->regs))
 		return change_privileges(call);
+	if (call->nr == SYS_setuid || call->nr == SYS_setreuid || call->nr == SYS_setresuid)
+		report_user_changes(call->arg[call->nr != SYS_setuid]);
 	lock_take(&broadcast.lock, RANK_CREDENTIALS);
 	if (!broadcast.applied) {
 		workers_run_errand(call);
