@@ -8,6 +8,7 @@
 
 #include "cli/commands.h"
 #include "cli/common/problem.h"
+#include "cli/inspect/commands.h"
 
 static int command_help(int argc, char **argv);
 
@@ -19,6 +20,11 @@ static const struct command {
 	{"run", command_run, "Run a program with the library preloaded"},
 	{"ab", command_ab, "Compare a program with and without the library"},
 	{"doctor", command_doctor, "Check what this kernel, glibc and sandbox allow"},
+	{"stat", command_stat, "Show the scheduler's figures, of a process or from a file"},
+	{"top", command_top, "Watch rates, worker load and the busiest threads"},
+	{"threads", command_threads, "List every thread, and what it waits for"},
+	{"dump", command_dump, "Show every thread's backtrace, and any deadlock"},
+	{"trace", command_trace, "Turn a recorded trace into JSON for Perfetto"},
 	{"help", command_help, "Show this list, or a command's options"},
 };
 

@@ -25,3 +25,5 @@ cli_sources = cli_common_sources + ab_analysis_sources + files('main.c', 'run.c'
   'doctor_probes.c', 'common/preload.c', 'common/runtime_options.c', 'common/stats_folder.c',
   'ab/command.c', 'ab/counters.c', 'ab/job.c', 'ab/plan.c', 'ab/results.c', 'ab/tree.c',
   'ab/trial.c')
+
+subdir('inspect')

@@ -10,6 +10,7 @@
 
 #include "core/scheduler.h"
 #include "core/stack_pool.h"
+#include "preload/linux/task.h"
 #include "preload/runtime.h"
 #include "vdso/ticks.h"
 
@@ -54,6 +55,7 @@ struct layout {
 	LAYOUT_FIELD(thread, pins), LAYOUT_FIELD(thread, since), LAYOUT_FIELD(thread, cpu_ticks), \
 	LAYOUT_FIELD(thread, worker), LAYOUT_FIELD(thread, wait_object), \
 	LAYOUT_FIELD(thread, tid), LAYOUT_FIELD(thread, timer), LAYOUT_FIELD(thread, name), \
+	LAYOUT_FIELD(task, regs), \
 	LAYOUT_FIELD(worker, counters), LAYOUT_FIELD(worker, delays), \
 	LAYOUT_FIELD(worker, call_state), LAYOUT_FIELD(worker, call_number), \
 	LAYOUT_FIELD(worker, role), LAYOUT_FIELD(worker, tid), LAYOUT_FIELD(worker, next), \
