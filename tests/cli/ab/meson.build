@@ -5,6 +5,7 @@ test('ab_units', ab_units, workdir: meson.current_source_dir(), suite: 'cli')
 
 ab_subjects = [
   executable('subject', 'subject.c', dependencies: dependency('threads')),
+  executable('http_subject', '../../bench/legacy_server.c', dependencies: dependency('threads')),
   executable('static_subject', 'subject.c', dependencies: dependency('threads'),
     override_options: ['b_sanitize=none'], link_args: '-static', build_by_default: false),
 ]

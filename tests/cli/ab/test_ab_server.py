@@ -18,7 +18,7 @@ class Serving(CommandTest):
     def test_legacy_server_under_wrk(self) -> None:
         results = self.compare(*self.options, "--load",
                                f"wrk -t1 -c50 -d1 http://127.0.0.1:{self.port}/", "--",
-                               str(BUILD / "tests/bench/legacy_server"), self.port)
+                               str(BUILD / "tests/cli/ab/http_subject"), self.port)
         point = results["points"][0]
         self.assertEqual(results["primary"], "throughput")
         for metric in ("throughput", "latency_p99", "cpu_per_request", "switches_per_request"):
