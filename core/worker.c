@@ -55,7 +55,7 @@ static struct worker *find_record(void)
 static int64_t monotonic_now(void)
 {
 	/* mnthread.h reads ticks too, from the program's side of the gate. */
-	bool in_runtime = (gs_read() & GS_TAG_MASK) == GS_TAG && !this_worker()->local.in_program;
+	bool in_runtime = on_worker() && !this_worker()->local.in_program;
 
 	return in_runtime ? time_now(TIMER_MONOTONIC) : clock_now(CLOCK_MONOTONIC);
 }
@@ -108,7 +108,7 @@ static void worker_begin(void *record)
 	gs_write(gs_of(&self->local));
 	if (self->role == WORKER_SERVICE && sys(SYS_close_range, 0, ~0U, UNSHARE_FIRST) != 0)
 		worker_exit();
-	if (!self->unequipped)
+	if (!(self->forbidden & FORBIDDEN_EQUIPPING))
 		worker_equip();
 	worker_set_mask(UINT64_MAX);
 	self->main();
@@ -137,7 +137,7 @@ struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned 
 		worker->cpu_mark = worker->cpu_marked_at = 0;
 		worker->changed = self->changed || unshared;
 		worker->confined = self->confined || unshared & CLONE_FILES;
-		worker->unequipped = self->unequipped;
+		worker->forbidden = self->forbidden;
 		worker->errand_result = self->errand_result;
 		struct call call = {SYS_clone,
 				    {(long)(flags & ~unshared), (long)worker->local.stack_top,

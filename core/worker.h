@@ -53,6 +53,8 @@ enum {
 /* No worker ever blocks these, and their handler is always the runtime's. */
 #define RUNTIME_SIGNALS (FAULT_SIGNALS | SIGNAL_BIT(KICK_SIGNAL))
 
+enum forbidden { FORBIDDEN_EQUIPPING = 1, FORBIDDEN_MAPPING = 2 };
+
 struct processor;
 
 /* Unless noted, only the worker itself writes a field. */
@@ -81,8 +83,8 @@ struct worker {
 	struct deadline wait_ends;	   /* of its thread's wait: a home keeps its own time */
 	_Atomic bool dismissed;		   /* a home that is no longer needed */
 	bool changed;			   /* its kernel state differs from the pool's */
-	bool unequipped;		   /* its children may not even call worker_equip() */
-	bool confined;			   /* may make no syscall of ours but futex */
+	uint8_t forbidden; /* enum forbidden: what a confined worker's filter rules out */
+	bool confined;	   /* may make no syscall of ours but futex */
 
 	/* Under the workers' lock. */
 	_Atomic int role;
@@ -113,6 +115,11 @@ extern INTERNAL int process_id;
 static inline struct worker *this_worker(void)
 {
 	return local_pointer(LOCAL_SELF);
+}
+
+static inline bool on_worker(void)
+{
+	return (gs_read() & GS_TAG_MASK) == GS_TAG;
 }
 
 static inline struct thread *worker_thread(struct worker *worker)

@@ -128,10 +128,7 @@ static struct context *leave_signal_stack(struct task *self, struct context *con
 	struct worker *worker = this_worker();
 
 	task_set_gs(self, gs, gs != gs_of(&worker->local));
-	if (worker->kernel_mask != ~RUNTIME_SIGNALS) {
-		worker->kernel_mask = ~RUNTIME_SIGNALS; /* the handler's mask is here to stay */
-		attend(self, ATTENTION_SIGNAL);
-	}
+	worker->kernel_mask = ~RUNTIME_SIGNALS; /* the handler's mask is here to stay */
 	return context_copy(context, begin_excursion(self, context->regs.rsp));
 }
 
@@ -147,6 +144,8 @@ void gate_enter_by_signal(struct context *context, uintptr_t gs, const siginfo_t
 
 	if (fault)
 		this_worker()->fault = *fault;
+	if (mask_is_mirrored(self))
+		attend(self, ATTENTION_SIGNAL);
 	context_call(leave_signal_stack(self, context, gs), fault ? deliver_fault : leave);
 }
 
@@ -161,6 +160,7 @@ static _Noreturn void serve_trap(struct context *context)
 	/* The call must see the program's protection keys, and a new thread its rounding mode. */
 	xstate_restore(context->xstate);
 	x87_empty();
+	signal_set_mask(self, self->mask);
 	serve(self, &context->regs);
 	leave(context);
 }
@@ -171,6 +171,7 @@ static _Noreturn void serve_32_bit_trap(struct context *context)
 	struct regs *regs = &context->regs;
 
 	regs->rax = legacy_call(regs);
+	attend(this_task(), ATTENTION_SIGNAL);
 	leave(context);
 }
 

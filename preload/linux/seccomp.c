@@ -18,7 +18,12 @@
 #include "preload/rewrite.h"
 #include "x86/user_memory.h"
 
-enum need { ESSENTIAL, OPTIONAL /* it may fail, but not kill */, EQUIPS /* a new worker's */ };
+enum need {
+	ESSENTIAL,
+	OPTIONAL /* it may fail, but not kill */,
+	EQUIPS /* a new worker's */,
+	MAPS
+};
 enum { STEP_BUDGET = 100000, DEEPEST_BRANCH = 64, GUARD_INSTALL = 102, BAD = -1 };
 
 #define FIXED(index) (1 << (index))
@@ -35,6 +40,8 @@ static const struct own_call {
 	{{SYS_prctl, {PR_GET_TID_ADDRESS}}, FIXED(0), OPTIONAL},
 	{{SYS_mprotect, {1, 0, PROT_READ | PROT_WRITE | PROT_EXEC}}, FIXED(2), ESSENTIAL},
 	{{SYS_mmap, {0, 0, PROT_READ | PROT_EXEC}}, FIXED(2), ESSENTIAL},
+	{{SYS_mmap, {0, 0, PROT_READ | PROT_WRITE}}, FIXED(2), MAPS},
+	{{SYS_munmap, {1}}, 0, MAPS},
 	{{SYS_madvise, {1, 0, GUARD_INSTALL}}, FIXED(2), OPTIONAL},
 	{{SYS_madvise, {1, 0, MADV_NOHUGEPAGE}}, FIXED(2), OPTIONAL},
 	{{SYS_clone, {0x350e00}}, FIXED(0), ESSENTIAL}, /* a thread without CLONE_VM: EINVAL */
@@ -171,7 +178,8 @@ static struct request request_in(const struct call *call)
 				filters ? (void *)call->arg[2] : NULL};
 }
 
-static bool permits(const struct sock_fprog *given, bool only_equipping)
+/* `needs` has a bit for each kind of call to try. */
+static bool permits(const struct sock_fprog *given, unsigned needs)
 {
 	struct sock_fprog program;
 
@@ -180,8 +188,7 @@ static bool permits(const struct sock_fprog *given, bool only_equipping)
 	for (const struct own_call *own = own_calls; own < own_calls + LENGTH(own_calls); own++) {
 		struct trial trial = {program.filter, program.len, own, STEP_BUDGET};
 
-		if ((!only_equipping || own->need == EQUIPS) &&
-		    !permits_from(&trial, 0, false, 0, 0))
+		if (needs & 1U << own->need && !permits_from(&trial, 0, false, 0, 0))
 			return false;
 	}
 	return true;
@@ -193,7 +200,7 @@ void seccomp_note_early(const struct call *call)
 
 	if (!request.installs)
 		return;
-	if (!permits(request.program, false))
+	if (!permits(request.program, UINT32_MAX))
 		early_obstacle = forbidden;
 	filters_seen++;
 }
@@ -241,17 +248,19 @@ const char *seccomp_probe(uint64_t filters)
 	return status == 0 ? NULL : forbidden;
 }
 
-static void confine(struct worker *home, bool can_equip)
+static void confine(struct worker *home, unsigned limits)
 {
 	home->confined = true;
-	home->unequipped |= !can_equip;
+	home->forbidden |= limits;
 }
 
 static long install(struct call *call, struct context *context)
 {
 	struct request request = request_in(call);
 	struct task *self = this_task();
-	bool harmless = permits(request.program, false), can_equip = permits(request.program, true);
+	bool harmless = permits(request.program, UINT32_MAX);
+	unsigned limits = (permits(request.program, 1U << EQUIPS) ? 0 : FORBIDDEN_EQUIPPING) |
+			  (permits(request.program, 1U << MAPS) ? 0 : FORBIDDEN_MAPPING);
 	long result;
 
 	(void)context;
@@ -262,19 +271,19 @@ static long install(struct call *call, struct context *context)
 		return -EAGAIN;
 	signal_set_mask(self, self->mask);
 	/* A worker without Syscall User Dispatch depends on every site being rewritten. */
-	if (!can_equip && !this_worker()->confined)
+	if (limits & FORBIDDEN_EQUIPPING && !this_worker()->confined)
 		rewrite_all_of_libc();
 	if (request.to_all_threads) {
 		report_stop();
 		if ((result = pin_everyone()) < 0)
 			return result;
 		for_each_worker (worker)
-			confine(worker, can_equip);
+			confine(worker, limits);
 	} else {
 		monitor_expect_deaths();
 	}
 	if ((result = plain_call(call)) >= 0)
-		confine(this_worker(), can_equip);
+		confine(this_worker(), limits);
 	return result;
 }
 
