@@ -257,6 +257,19 @@ static void record_usage(struct trial *trial)
 	}
 }
 
+/* The library's complaints, such as about a bad option, would be lost with the program's output. */
+static void pass_on_library_messages(struct trial *trial)
+{
+	enum { MOST_WARNINGS = 5 };
+	static const char prefix[] = "mnthread: ";
+	g_autofree char *output = job_output(trial->subject);
+	g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+
+	for (char **line = lines; *line && json_array_size(trial->warnings) < MOST_WARNINGS; line++)
+		if (g_str_has_prefix(*line, prefix))
+			json_array_append_new(trial->warnings, json_string(*line + strlen(prefix)));
+}
+
 static bool start_subject(struct trial *trial)
 {
 	const struct workload *workload = trial->workload;
@@ -297,6 +310,7 @@ static bool run_subject(struct trial *trial)
 		json_array_append_new(trial->warnings,
 				      json_string("the program ignored SIGTERM, and was killed"));
 	record_usage(trial);
+	pass_on_library_messages(trial);
 	return !trial->stats_folder ||
 	       counters_collect(trial->stats_folder, trial->workload->command[0], trial->counters,
 				trial->warnings, trial->error);

@@ -52,6 +52,10 @@ class Comparing(CommandTest):
         self.execute(MNTHREAD, "run", "--", MNTHREAD, "ab", *ONCE, *threaded("echo $side >>log"))
         self.assertEqual((self.folder / "log").read_text(), "native\nmnthread\n")
 
+    def test_the_librarys_complaints_are_passed_on(self) -> None:
+        self.compare(*ONCE, *threaded(":"), MNTHREAD_WROKERS="2")
+        self.assertRegex(self.report, "Warning: .*MNTHREAD_WROKERS")
+
     def test_text_stays_text(self) -> None:
         nasty = "a|b <i>\x1b[2J\n" + os.fsdecode(b"\xff")
         results = self.compare(*ONCE, "--markdown", "out.md", "--metric", r"x|*y*=(\d)",
