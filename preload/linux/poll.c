@@ -295,6 +295,23 @@ struct epoll_call {
 	struct call *call;
 };
 
+/*
+ * A signalfd is ready or not according to who asks, and epoll forgets one that was not. So the
+ * poller must not look into the set of a thread with signals of its own. Any signal makes epoll
+ * look again, in case it already has.
+ */
+static void keep_poller_out(int epoll)
+{
+	struct descriptor *descriptor = descriptor_peek(epoll);
+
+	if (mask_is_mirrored(this_task()) && descriptor && descriptor->pollable.interest &&
+	    !this_worker()->confined) {
+		descriptor->epoch = NOT_EXCLUSIVE;
+		descriptor_closing(epoll);
+		worker_kick(this_worker(), this_thread());
+	}
+}
+
 static long take_events(struct operation *operation, int fd, bool block)
 {
 	const long *arg = ((struct epoll_call *)operation)->call->arg;
@@ -302,6 +319,7 @@ static long take_events(struct operation *operation, int fd, bool block)
 
 	if (!block)
 		return sys(SYS_epoll_wait, fd, arg[1], arg[2], 0) ?: -EAGAIN;
+	keep_poller_out(fd);
 	if (operation->deadline.ns != NEVER) {
 		struct timespec left = time_left_until(operation->deadline);
 
@@ -336,6 +354,7 @@ long serve_epoll_wait(struct call *call)
 	int64_t timeout = milliseconds(call->arg[3]);
 	long error = call->nr == EPOLL_PWAIT2 ? read_time((void *)call->arg[3], &timeout) : 0;
 
+	keep_poller_out((int)call->arg[0]);
 	if (!error && call->nr != SYS_epoll_wait)
 		error = temporary_mask_begin((void *)call->arg[4], call->arg[5]);
 	return error
