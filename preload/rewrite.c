@@ -27,7 +27,7 @@ struct lock rewrite_lock;
 
 static struct {
 	uint8_t *start;
-	size_t used;
+	size_t used, size;
 } areas[STUB_AREAS];
 static _Atomic size_t area_count;
 static _Atomic uint8_t traps[TRAP_COUNTERS];
@@ -60,11 +60,30 @@ static long area_for(const uint8_t *code)
 	size_t count = area_count;
 
 	for (size_t i = 0; i < count; i++)
-		if (within_reach(areas[i].start, code) &&
+		if (within_reach(areas[i].start, code) && areas[i].size == STUB_AREA_SIZE &&
 		    areas[i].used + STUB_LARGEST <= STUB_AREA_SIZE)
 			return (long)i;
 	if (count == STUB_AREAS || !(areas[count].start = map_area_near(code)))
 		return -1;
+	areas[count].size = STUB_AREA_SIZE;
+	area_count++;
+	return (long)count;
+}
+
+/* A page just where an overlapping jump leads, unless the heap or the main stack may grow there. */
+static long area_at(uint8_t *page)
+{
+	extern char *__libc_stack_end;
+	const uintptr_t room = 1UL << 30;
+	size_t count = area_count;
+
+	if (count == STUB_AREAS || (uintptr_t)(__libc_stack_end - (char *)page) < room ||
+	    (uintptr_t)page - sys(SYS_brk, 0) < 4 * room ||
+	    sys(SYS_mmap, page, PAGE, CODE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+		0) != (long)page)
+		return -1;
+	areas[count].start = page;
+	areas[count].size = PAGE;
 	area_count++;
 	return (long)count;
 }
@@ -77,22 +96,23 @@ static bool protect(const uint8_t *start, const uint8_t *end, int protection)
 }
 
 /* The sites are in ascending order and close together. Code stays executable throughout. */
-static bool divert(const struct site *sites, size_t count, unsigned flags)
+static bool divert(const struct site *sites, size_t count, long index, unsigned flags)
 {
+	if (index < 0)
+		return false;
 	const uint8_t *low = sites[0].before[sites[0].first].at, *high = sites[count - 1].syscall;
 	const struct site_instruction *pad = sites[0].pad;
-	long index = area_for(low);
 	size_t done = 0;
 
 	if (pad && pad->at < low)
 		low = pad->at;
 	else if (pad)
 		high = pad->at + pad->length;
-	if (index < 0 || !protect(low, high, CODE | PROT_WRITE))
+	if (!protect(low, high, CODE | PROT_WRITE))
 		return false;
 	uint8_t *area = areas[index].start;
 
-	if (protect(area, area + STUB_AREA_SIZE, CODE | PROT_WRITE)) {
+	if (protect(area, area + areas[index].size, CODE | PROT_WRITE)) {
 		for (size_t size; done < count; done++) {
 			uint8_t *stub = area + areas[index].used;
 
@@ -101,7 +121,7 @@ static bool divert(const struct site *sites, size_t count, unsigned flags)
 			areas[index].used += (size + STUB_ALIGNMENT - 1) & -(size_t)STUB_ALIGNMENT;
 			site_patch(&sites[done], stub);
 		}
-		protect(area, area + STUB_AREA_SIZE, CODE);
+		protect(area, area + areas[index].size, CODE);
 	}
 	protect(low, high, CODE);
 	return done == count;
@@ -147,7 +167,7 @@ const char *rewrite_clone_sites(void)
 	site_plan_simple(&sites[0], second && second < first ? second : first);
 	if (second)
 		site_plan_simple(&sites[1], second < first ? first : second);
-	return divert(sites, second ? 2 : 1, 0) ? NULL : why_forbidden();
+	return divert(sites, second ? 2 : 1, area_for(first), 0) ? NULL : why_forbidden();
 }
 
 const char *rewrite_obstacle(void)
@@ -170,7 +190,7 @@ static bool is_sigreturn(const uint8_t *syscall)
 
 static void rewrite(const struct object *object, uint8_t *syscall)
 {
-	struct site site = {.syscall = syscall};
+	struct site site = {.syscall = syscall, .trusted = object->is_libc};
 	uint8_t *start, *end;
 
 	if (syscall - object->code < SITE_REACH || is_sigreturn(syscall))
@@ -185,9 +205,16 @@ static void rewrite(const struct object *object, uint8_t *syscall)
 			site_survey(&site, start, end);
 		at = end;
 	}
+	long area = -1;
+
+	if (site_plan(&site))
+		area = area_for(syscall);
+	else
+		for (uint8_t *page; area < 0 && (page = site_plan_overlap(&site));)
+			area = area_at(page);
 	/* Another compiler's caller may keep any register live across a function that it can see.
 	 */
-	if (site_plan(&site) && divert(&site, 1, object->is_libc && !site.uses_vex ? 0 : GATE_WIDE))
+	if (divert(&site, 1, area, object->is_libc && !site.uses_vex ? 0 : GATE_WIDE))
 		count(COUNT_SITES_REWRITTEN);
 	lock_release(&rewrite_lock, RANK_REWRITE);
 }
@@ -231,8 +258,8 @@ bool rewrite_is_on_the_way(uintptr_t pc)
 	uintptr_t target = site_jump_target(pc);
 
 	for (size_t i = 0; i < area_count; i++)
-		if (pc - (uintptr_t)areas[i].start < STUB_AREA_SIZE ||
-		    target - (uintptr_t)areas[i].start < STUB_AREA_SIZE)
+		if (pc - (uintptr_t)areas[i].start < areas[i].size ||
+		    target - (uintptr_t)areas[i].start < areas[i].size)
 			return true;
 	return false;
 }

@@ -9,6 +9,27 @@
 enum { JUMP = 0xe9, JUMP_LENGTH = 5, SHORT_JUMP = 0xeb, SHORT_JUMP_LENGTH = 2, NOP = 0x90 };
 enum { CODE_LINE = 64, REGISTER_RSP = 4, REGISTER_RBP = 5, MOD_REGISTER = 3 };
 
+enum { CODE_PAGE = 4096, SHORTEST_OVERLAPPING = 3, MOST_OVERLAPS = 32 };
+
+/* Decoding must step over these, and the bytes that they borrow must never change. */
+static struct site_instruction overlaps[MOST_OVERLAPS];
+static size_t overlap_count;
+
+static const struct site_instruction *overlap_covering(const uint8_t *at)
+{
+	for (size_t i = 0; i < overlap_count; i++)
+		if ((uintptr_t)(at - overlaps[i].at) < JUMP_LENGTH && *overlaps[i].at == JUMP)
+			return &overlaps[i];
+	return NULL;
+}
+
+/* Its first two bytes must change at once. */
+static bool can_overwrite(const struct site_instruction *instruction, size_t length)
+{
+	return instruction->length >= length && !overlap_covering(instruction->at) &&
+	       (uintptr_t)instruction->at % CODE_LINE != CODE_LINE - 1;
+}
+
 static bool is_rip_relative(const ZydisDecodedInstruction *instruction)
 {
 	return instruction->attributes & ZYDIS_ATTRIB_HAS_MODRM &&
@@ -27,7 +48,7 @@ static bool may_fault(const ZydisDecodedInstruction *instruction)
 	return instruction->raw.rex.B || (base != REGISTER_RSP && base != REGISTER_RBP);
 }
 
-static bool can_move(const ZydisDecodedInstruction *instruction)
+static bool can_move(const ZydisDecodedInstruction *instruction, bool trusted)
 {
 	if (instruction->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
 	    instruction->address_width != 64)
@@ -45,7 +66,8 @@ static bool can_move(const ZydisDecodedInstruction *instruction)
 	case ZYDIS_CATEGORY_SETCC:
 	case ZYDIS_CATEGORY_SHIFT:
 		return instruction->mnemonic != ZYDIS_MNEMONIC_DIV &&
-		       instruction->mnemonic != ZYDIS_MNEMONIC_IDIV && !may_fault(instruction);
+		       instruction->mnemonic != ZYDIS_MNEMONIC_IDIV &&
+		       (trusted || !may_fault(instruction));
 	default:
 		return false;
 	}
@@ -70,6 +92,14 @@ void site_survey(struct site *site, uint8_t *function, const uint8_t *end)
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 	for (uint8_t *at = function; at < end; at += instruction.length) {
+		const struct site_instruction *overlap = overlap_covering(at);
+
+		if (overlap && overlap->at == at) {
+			if (own && at < site->syscall)
+				site->before_count = 0;
+			instruction.length = overlap->length;
+			continue;
+		}
 		if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, at, end - at,
 								&instruction)) ||
 		    instruction.mnemonic == ZYDIS_MNEMONIC_INT3) {
@@ -87,7 +117,8 @@ void site_survey(struct site *site, uint8_t *function, const uint8_t *end)
 
 		if (own && at < site->syscall)
 			note_before(site, found,
-				    can_move(&instruction) && !(is_nop && unreachable));
+				    can_move(&instruction, site->trusted) &&
+					    !(is_nop && unreachable));
 		site->found |=
 			at == site->syscall && instruction.mnemonic == ZYDIS_MNEMONIC_SYSCALL;
 		site->uses_vex |=
@@ -109,9 +140,7 @@ bool site_plan(struct site *site)
 	for (size_t i = site->found ? site->before_count : 0; i--;) {
 		const struct site_instruction *candidate = &site->before[i];
 
-		/* Its first two bytes must change at once. */
-		if (candidate->length < SHORT_JUMP_LENGTH ||
-		    (uintptr_t)candidate->at % CODE_LINE == CODE_LINE - 1)
+		if (!can_overwrite(candidate, SHORT_JUMP_LENGTH))
 			continue;
 		site->first = i;
 		if (candidate->length >= JUMP_LENGTH)
@@ -125,7 +154,26 @@ bool site_plan(struct site *site)
 			}
 		}
 	}
+	site->first = site->found ? site->before_count : 0;
 	return false;
+}
+
+uint8_t *site_plan_overlap(struct site *site)
+{
+	while (overlap_count < MOST_OVERLAPS && site->first--) {
+		const struct site_instruction *candidate = &site->before[site->first];
+		uint32_t borrowed;
+
+		if (!can_overwrite(candidate, SHORTEST_OVERLAPPING))
+			continue;
+		memcpy(&borrowed, candidate->at + 1, sizeof borrowed);
+		borrowed &= UINT32_MAX << 8 * (candidate->length - 1);
+		uintptr_t lowest = (uintptr_t)candidate->at + JUMP_LENGTH + (int32_t)borrowed;
+
+		site->overlaps = true;
+		return (uint8_t *)((lowest + CODE_PAGE - 1) & -(uintptr_t)CODE_PAGE);
+	}
+	return NULL;
 }
 
 void site_plan_simple(struct site *site, uint8_t *syscall)
@@ -187,12 +235,12 @@ static void store_head(uint8_t *at, uint8_t first, uint8_t second)
 }
 
 /* While the tail changes, the head is a jump to itself, which holds back whoever arrives. */
-static void overwrite(const struct site_instruction *old, const uint8_t *target)
+static void overwrite(const struct site_instruction *old, const uint8_t *target, bool far)
 {
 	uint8_t code[16];
 
 	memset(code, NOP, sizeof code);
-	if (old->length >= JUMP_LENGTH) {
+	if (far) {
 		code[0] = JUMP;
 		put_distance(code + 1, old->at + JUMP_LENGTH, target);
 	} else {
@@ -207,8 +255,10 @@ static void overwrite(const struct site_instruction *old, const uint8_t *target)
 void site_patch(const struct site *site, const uint8_t *stub)
 {
 	if (site->pad)
-		overwrite(site->pad, stub);
-	overwrite(&site->before[site->first], site->pad ? site->pad->at : stub);
+		overwrite(site->pad, stub, true);
+	if (site->overlaps)
+		overlaps[overlap_count++] = site->before[site->first];
+	overwrite(&site->before[site->first], site->pad ? site->pad->at : stub, !site->pad);
 }
 
 uintptr_t site_jump_target(uintptr_t pc)

@@ -5,7 +5,8 @@
  * which runs copies of it and of those up to the syscall, and enters the gate; the gate returns to
  * the original code. So no branch target is damaged and no thread can be caught inside a patch, and
  * whatever reaches the syscall instruction by another path merely traps. An instruction too short
- * for the jump gets a short one, to a jump placed in alignment padding nearby.
+ * for the jump gets a short one, to a jump placed in alignment padding nearby. Failing that, the
+ * jump overlaps the next instruction, whose bytes stay as they are and so fix the stub's address.
  */
 #ifndef MN_X86_SITE_H
 #define MN_X86_SITE_H
@@ -31,6 +32,8 @@ struct site {
 	size_t before_count;
 	struct site_instruction pads[SITE_LOOK_BACK];
 	size_t pad_count;
+	bool trusted;  /* its loads and stores are not expected to fault */
+	bool overlaps; /* the jump does */
 	bool found;    /* it is an instruction of the function, not part of one */
 	bool uses_vex; /* its function may keep more than xmm0-15 live */
 	size_t first;  /* in `before`: the one to overwrite */
@@ -41,6 +44,8 @@ struct site {
 void site_survey(struct site *site, uint8_t *function, const uint8_t *end);
 /* Chooses what to overwrite. Returns false if nothing will do. */
 bool site_plan(struct site *site);
+/* Plans the next overlapping jump, if any. Returns the page that its stub must start, or NULL. */
+uint8_t *site_plan_overlap(struct site *site);
 /* Plans a site that is known to follow `mov $number, %eax`. */
 void site_plan_simple(struct site *site, uint8_t *syscall);
 /* Returns the stub's size, or 0 if something is out of its reach. */
