@@ -41,7 +41,7 @@ void processors_set_limit(uint32_t limit)
 		if (!processor)
 			break;
 		processor->index = scheduler.created;
-		processor->new_threads_run_long = true;
+		processor->new_threads_run_long = LIKELY_LONG;
 		timers_init(&processor->timers);
 		scheduler.processors[scheduler.created] = processor;
 		scheduler.created++;
@@ -69,6 +69,9 @@ bool processors_init(uint32_t limit)
 		.chore_interval = ns_to_ticks(50 * MICROSECOND),
 		.poll_interval = ns_to_ticks(100 * MICROSECOND),
 		.hog_interval = ns_to_ticks(2 * MILLISECOND),
+		.grace = ns_to_ticks(5 * MICROSECOND),
+		.saturation = ns_to_ticks(MILLISECOND),
+		.worthwhile_slice = ns_to_ticks(MICROSECOND),
 		.spin = ns_to_ticks(30 * MICROSECOND),
 		.checked_slice = ns_to_ticks(100 * MICROSECOND),
 		.mark_interval = ns_to_ticks(MILLISECOND),
@@ -183,12 +186,16 @@ void start_helper(void)
 	if (!wanted)
 		return;
 	count(COUNT_WORKER_WAKEUPS);
+	uint64_t started = ticks_now();
+
 	if (!helper)
 		start_pool_worker();
 	else if (helper == poller)
 		poller_wake();
 	else
 		worker_ring(helper);
+	/* Were this counted, it would make the slice long, and so call for the next helper. */
+	self->helping += ticks_now() - started;
 }
 
 /* What an idle worker has taken on. */
@@ -200,7 +207,8 @@ struct duty {
 /* Returns false, with a processor in hand, if there is work after all. */
 static bool go_idle(struct worker *self, struct duty *duty)
 {
-	int64_t first = deadline_first_of_all();
+	int64_t first = NEVER;
+	bool attended = false, neglected = false;
 
 	lock_take(&scheduler.lock, RANK_SCHEDULER);
 	if (self->processor)
@@ -211,8 +219,17 @@ static bool go_idle(struct worker *self, struct duty *duty)
 		monitor_notice_activity();
 		return false;
 	}
-	/* With every processor busy, their workers poll; we could only queue what we found. */
-	duty->polls = !scheduler.poller && scheduler.idle && !scheduler.stopped;
+	/* A worker that is switching briskly polls for itself, and fires its own timers. */
+	for_each_processor (processor) {
+		bool stalled = processor_is_stalled(processor);
+
+		neglected |= stalled;
+		attended |= processor->worker && !stalled;
+		if (stalled || !processor->worker)
+			first = min64(first, deadline_first(processor));
+	}
+	duty->polls = !scheduler.poller && scheduler.idle && !scheduler.stopped &&
+		      (neglected || !attended);
 	duty->watches = first < scheduler.watched_until && scheduler.idle;
 	duty->until = scheduler.stopped ? 0 : duty->watches ? first : NEVER;
 	if (duty->polls) {
@@ -261,6 +278,7 @@ void idle_wait(struct worker *self)
 {
 	struct poll_batch batch;
 	struct duty duty;
+	uint64_t since = ticks_now();
 
 	self->stole = false;
 	while (go_idle(self, &duty)) {
@@ -283,8 +301,12 @@ void idle_wait(struct worker *self)
 			for_each_processor (processor)
 				deadlines_expire(processor);
 		if (self->processor)
-			return;
+			break;
 	}
+	uint64_t now = ticks_now();
+
+	if (now - since > tuning.grace)
+		self->processor->busy_since = now;
 }
 
 void pool_stop(void)

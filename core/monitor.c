@@ -152,7 +152,7 @@ static void watch_processor(struct processor *processor, struct worker *worker, 
 		return;
 	if (ran >= STALL)
 		store_relaxed(thread->runs_long, RUNS_LONG);
-	if (load_relaxed(thread->runs_long)) {
+	if (thread_runs_long(thread)) {
 		round->help_needed |= !run_queue_is_empty(&processor->queue) || !scheduler.poller;
 		if (deadline_first(processor) < scheduler.watched_until)
 			round->next_look = min64(round->next_look, deadline_first(processor));

@@ -74,15 +74,6 @@ int64_t deadline_first(struct processor *processor)
 	return min64(first, max64(min64(wall, NEVER / 2) - load_relaxed(wall_offset), 0));
 }
 
-int64_t deadline_first_of_all(void)
-{
-	int64_t first = NEVER;
-
-	for_each_processor (processor)
-		first = min64(first, deadline_first(processor));
-	return first;
-}
-
 void deadlines_expire(struct processor *processor)
 {
 	struct timers *timers = &processor->timers;

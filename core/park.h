@@ -53,9 +53,8 @@ static inline bool thread_claim(struct thread *thread, enum wait_state how)
 /* Makes a thread notice `attention` soon, wherever it is. Only a signal ends a wait for it. */
 void thread_interrupt(struct thread *thread, enum attention attention);
 
-/* The monotonic time of a processor's first deadline, or of all processors'. */
+/* The monotonic time of a processor's first deadline. */
 int64_t deadline_first(struct processor *processor);
-int64_t deadline_first_of_all(void);
 /* Wakes the threads whose deadline has passed. */
 void deadlines_expire(struct processor *processor);
 

@@ -128,12 +128,12 @@ static struct watch *watch_of(struct link *link)
 	return container_of(link, struct watch, link);
 }
 
-static void fire(struct watch *watch)
+static void fire(struct watch *watch, bool next)
 {
 	/* The claim is the fence that pairs with the one in watch_wait(). */
 	store_relaxed(watch->fired, true);
 	if (thread_claim(watch->thread, WOKEN))
-		thread_enqueue(watch->thread, false);
+		thread_enqueue(watch->thread, next);
 }
 
 static void deliver(struct pollable *pollable, uint32_t events, uint64_t now)
@@ -145,10 +145,10 @@ static void deliver(struct pollable *pollable, uint32_t events, uint64_t now)
 		store_relaxed(pollable->troubles, pollable->troubles | (events & TROUBLES));
 	for (int kind = WATCH_READER; kind <= WATCH_WRITER; kind++)
 		if (watches[kind] && events & (watch_of(watches[kind])->events | ALWAYS_REPORTED))
-			fire(watch_of(watches[kind]));
+			fire(watch_of(watches[kind]), false);
 	list_for_each (link, watches[WATCH_OBSERVER])
 		if (events & (watch_of(link)->events | ALWAYS_REPORTED))
-			fire(watch_of(link));
+			fire(watch_of(link), false);
 }
 
 void poller_dispatch(struct poll_batch *batch)
@@ -231,11 +231,24 @@ void watch_remove(struct watch *watch)
 		list_remove(list, &watch->link);
 		passed_on = had_turn && *list;
 		if (passed_on)
-			fire(watch_of(*list));
+			fire(watch_of(*list), false);
 	}
 	lock_release(&pollable->lock, RANK_POLLABLE);
 	if (passed_on)
 		ask_for_help_if_needed();
+}
+
+void pollable_wake_reader(struct pollable *pollable)
+{
+	struct link *volatile *readers = &pollable->watches[WATCH_READER];
+
+	if (!*readers)
+		return;
+	lock_take(&pollable->lock, RANK_POLLABLE);
+	if (*readers)
+		fire(watch_of(*readers), true);
+	lock_release(&pollable->lock, RANK_POLLABLE);
+	ask_for_help_if_needed();
 }
 
 enum wait_state watch_wait(struct watch *watches, size_t count, enum wait_reason reason,
@@ -268,7 +281,7 @@ void pollable_forget(struct pollable *pollable, int fd, bool may_stay_open, int 
 			watch->orphaned = may_stay_open = true;
 			for (unsigned steps = 0; watch->in_use;)
 				back_off(&steps);
-			fire(watch);
+			fire(watch, false);
 		}
 	}
 	if (may_stay_open && !this_worker()->confined)

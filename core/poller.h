@@ -70,6 +70,8 @@ void poller_check(void);
  */
 bool watch_add(struct watch *watch, struct pollable *pollable, uint64_t since);
 void watch_remove(struct watch *watch);
+/* This process has just written what the first reader waits for: it need not wait for a poll. */
+void pollable_wake_reader(struct pollable *pollable);
 /* Parks until one of the watches has fired. */
 enum wait_state watch_wait(struct watch *watches, size_t count, enum wait_reason reason,
 			   struct deadline deadline);

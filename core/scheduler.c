@@ -22,9 +22,8 @@ void thread_enqueue(struct thread *thread, bool next)
 	struct thread *running = worker_thread(worker);
 
 	/* In a short slice, its start is as good as the time and costs nothing to read. */
-	thread->since = running && !load_relaxed(running->runs_long)
-				? load_relaxed(worker->slice_start)
-				: ticks_now();
+	thread->since = running && !thread_runs_long(running) ? load_relaxed(worker->slice_start)
+							      : ticks_now();
 	if (unlikely(load_relaxed(thread->pins)))
 		home_assign(thread);
 	else if (unlikely(!processor || perturb()) ||
@@ -41,7 +40,7 @@ void ask_for_help_if_needed(void)
 	if (unlikely(!worker->processor)) {
 		if (load_relaxed(scheduler.woken.length))
 			start_helper();
-	} else if ((running && load_relaxed(running->runs_long)) || perturb()) {
+	} else if (thread_runs_long(running) || perturb()) {
 		if (!run_queue_is_empty(&worker->processor->queue))
 			start_helper();
 	}
@@ -59,12 +58,12 @@ static inline void end_slice(struct worker *worker, struct thread *self, uint64_
 	uint64_t slice = max64((int64_t)(now - load_relaxed(worker->slice_start)), 0);
 	uint8_t runs_long = load_relaxed(self->runs_long);
 
-	if (likely(slice < tuning.long_slice)) {
+	if (likely(slice < tuning.long_slice + worker->helping)) {
 		store_relaxed(self->runs_long, runs_long - !!runs_long);
 	} else {
-		store_relaxed(self->runs_long, RUNS_LONG);
 		if (slice >= tuning.checked_slice)
 			slice = min64((int64_t)slice, (int64_t)cpu_time_mark(worker, now));
+		store_relaxed(self->runs_long, min64(runs_long + LONG_SLICE_SCORE, RUNS_LONG));
 	}
 	store_relaxed(self->cpu_ticks, load_relaxed(self->cpu_ticks) + slice);
 	worker->counters[cause]++;
@@ -88,13 +87,13 @@ static NOINLINE void arrange_cover(struct processor *processor, bool runs_long, 
 static inline void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)
 {
 	uint64_t delay = max64((int64_t)(now - thread->since), 1);
-	bool runs_long = load_relaxed(thread->runs_long);
+	bool runs_long = thread_runs_long(thread);
 
 	ASSERT(thread->wait != WAITING && worker->locks_held == 0);
 	store_relaxed(thread->worker, worker);
 	store_relaxed(thread->fiber.on_cpu, true);
 	store_relaxed(worker->slice_start, now);
-	thread->io_streak = 0;
+	thread->io_streak = worker->helping = 0;
 	worker->delays[63 - __builtin_clzll(delay)]++;
 	trace(TRACE_RUN, thread, 0);
 	if (unlikely(runs_long || delay > tuning.long_wait) && worker->processor)
@@ -119,6 +118,7 @@ static inline void switch_keeping_xmm(struct thread *self, enum counter cause)
 		fiber_suspend(&self->fiber, worker_loop);
 		return;
 	}
+	processor->slices++;
 	begin_slice(worker, next, now);
 	fiber_switch(&self->fiber, &next->fiber);
 }
@@ -207,8 +207,7 @@ void thread_exit(struct thread *self, void (*last_rites)(struct thread *))
 
 	end_slice(worker, self, ticks_now(), COUNT_SWITCHES_EXIT);
 	if (worker->processor)
-		worker->processor->new_threads_run_long =
-			load_relaxed(self->runs_long) == RUNS_LONG;
+		worker->processor->new_threads_run_long = load_relaxed(self->runs_long);
 	if (unlikely(self->fiber.wide))
 		x87_empty();
 	call_on_stack(finish_exit, last_rites, worker->local.stack_top);
@@ -229,6 +228,7 @@ void worker_loop(void)
 				home_assign(thread);
 			thread = search_for_thread(worker);
 		}
+		worker->processor->slices++;
 	}
 	/* Acquire: its registers are saved. Partner: the store in fiber_switch or fiber_suspend. */
 	for (unsigned steps = 0; load_acquire(thread->fiber.on_cpu);)

@@ -24,6 +24,8 @@ enum { MAX_PROCESSORS = 1024, STACK_CLASSES = 8 };
 struct processor {
 	struct run_queue queue;
 	uint64_t chores_due;		  /* ticks: when to look beyond the run queue */
+	uint32_t slices;		  /* since the last chores */
+	uint64_t busy_since;		  /* ticks: when its worker last had time to spare */
 	uint32_t head_at_chores;	  /* shows whether the ring has moved since */
 	_Atomic uint64_t asked_for_help;  /* ticks: when it last did */
 	uint8_t new_threads_run_long;	  /* judging by the last one that ended here */
@@ -77,7 +79,7 @@ struct scheduler {
 /* Durations that the policy uses, in ticks. */
 struct tuning {
 	uint64_t long_slice, long_wait, chore_interval, poll_interval, hog_interval, spin;
-	uint64_t checked_slice, mark_interval, help_window;
+	uint64_t checked_slice, mark_interval, help_window, grace, saturation, worthwhile_slice;
 };
 
 extern INTERNAL struct scheduler scheduler;
@@ -93,7 +95,21 @@ static inline struct processor *this_processor(void)
 	return this_worker()->processor;
 }
 
-enum { RUNS_LONG = 3 }; /* how many short slices it takes to be trusted again */
+/* A long slice adds to a thread's score and a short one takes 1 off: one alone may be bad luck. */
+enum { LONG_SLICE_SCORE = 2, LIKELY_LONG = 3, RUNS_LONG = 6 };
+
+static inline bool thread_runs_long(struct thread *thread)
+{
+	return thread && load_relaxed(thread->runs_long) >= LIKELY_LONG;
+}
+
+/* Whether its worker cannot be counted on to look at its queue, timers or the poller soon. */
+static inline bool processor_is_stalled(struct processor *processor)
+{
+	struct worker *worker = load_relaxed(processor->worker);
+
+	return worker && thread_runs_long(worker_thread(worker));
+}
 
 /* Whether `moment` has come. Signed, as ticks from two cores can be slightly out of order. */
 static inline bool ticks_reached(uint64_t now, uint64_t moment)

@@ -89,12 +89,31 @@ static void poll_if_due(struct processor *processor, uint64_t now)
 		poller_check();
 }
 
+/*
+ * Threads that wait behind a worker with no time to spare are better off elsewhere, unless their
+ * slices are so short that sharing their data between cores would cost more than running them.
+ */
+static void ask_for_help_if_saturated(struct processor *processor, uint64_t now)
+{
+	uint64_t elapsed = now - (processor->chores_due - tuning.chore_interval);
+
+	if (now - processor->busy_since > tuning.saturation &&
+	    elapsed > processor->slices * tuning.worthwhile_slice &&
+	    run_queue_ring_length(&processor->queue) > 1) {
+		processor->busy_since = now;
+		store_relaxed(processor->asked_for_help, now);
+		start_helper();
+	}
+	processor->slices = 0;
+}
+
 /* What keeps threads that hand the processor to each other from starving everybody else. */
 static struct thread *do_chores(struct processor *processor, uint64_t now)
 {
 	struct run_queue *queue = &processor->queue;
 	struct thread *thread;
 
+	ask_for_help_if_saturated(processor, now);
 	processor->chores_due = now + tuning.chore_interval;
 	deadlines_expire(processor);
 	refill_from_global(processor);
@@ -109,12 +128,14 @@ static struct thread *do_chores(struct processor *processor, uint64_t now)
 	return take_hog(processor, now, true);
 }
 
-static bool runs_long_thread(struct processor *processor)
+/* A waker is often about to wait, and its processor is the best place for the thread it woke. */
+static struct thread *steal_next(struct processor *victim, uint64_t now)
 {
-	struct worker *worker = load_relaxed(processor->worker);
-	struct thread *running = worker ? worker_thread(worker) : NULL;
+	struct worker *worker = load_relaxed(victim->worker);
 
-	return running && load_relaxed(running->runs_long);
+	if (!worker || !ticks_reached(now, load_relaxed(worker->slice_start) + tuning.grace))
+		return NULL;
+	return run_queue_take_next(&victim->queue);
 }
 
 /* One look at the other processors. *busy says whether one may soon have threads to spare. */
@@ -128,7 +149,7 @@ static struct thread *steal_once(struct processor *own, uint64_t now, bool *busy
 
 		if (!load_relaxed(victim->worker))
 			continue;
-		bool stalled = runs_long_thread(victim) || perturb();
+		bool stalled = processor_is_stalled(victim) || perturb();
 
 		*busy |= stalled;
 		if (!stalled &&
@@ -136,7 +157,7 @@ static struct thread *steal_once(struct processor *own, uint64_t now, bool *busy
 			continue;
 		uint32_t stolen = run_queue_steal(&own->queue, &victim->queue);
 		struct thread *thread = stolen	  ? run_queue_take(&own->queue)
-					: stalled ? run_queue_take_next(&victim->queue)
+					: stalled ? steal_next(victim, now)
 						  : NULL;
 
 		if (thread) {

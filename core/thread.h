@@ -66,15 +66,14 @@ struct worker;
 /* Unless noted, a field is written by the thread itself or by the worker switching to it. */
 struct thread {
 	struct fiber fiber;
-	_Atomic uint8_t wait; /* enum wait_state */
-	uint8_t reason;	      /* enum wait_reason, while WAITING */
-	_Atomic uint8_t
-		runs_long;     /* not zero: its slices have been long; the monitor sets it too */
-	uint8_t preemptions;   /* since it last waited, saturating */
-	_Atomic uint16_t pins; /* a bit per enum pin_cause; anyone sets, the thread clears */
-	uint8_t io_streak;     /* transfers since it last switched */
-	struct thread *next;   /* in a global queue, under the scheduler's lock */
-	uint64_t since;	       /* ticks when it parked or became runnable; the waker writes too */
+	_Atomic uint8_t wait;	   /* enum wait_state */
+	uint8_t reason;		   /* enum wait_reason, while WAITING */
+	_Atomic uint8_t runs_long; /* a score, see thread_runs_long(); the monitor sets it too */
+	uint8_t preemptions;	   /* since it last waited, saturating */
+	_Atomic uint16_t pins;	   /* a bit per enum pin_cause; anyone sets, the thread clears */
+	uint8_t io_streak;	   /* transfers since it last switched */
+	struct thread *next;	   /* in a global queue, under the scheduler's lock */
+	uint64_t since; /* ticks when it parked or became runnable; the waker writes too */
 	_Atomic uint64_t cpu_ticks;	 /* of finished slices */
 	_Atomic(struct worker *) worker; /* where it runs, or last ran */
 

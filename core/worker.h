@@ -63,6 +63,7 @@ struct worker {
 	struct processor *processor;  /* while it is idle, written under the scheduler's lock */
 	_Atomic uint64_t slice_start; /* ticks */
 	struct thread *chosen;	      /* taken from a queue, but not yet switched to */
+	uint64_t helping;	      /* ticks of this slice spent waking other workers */
 	uint64_t counters[COUNTER_COUNT];
 	uint64_t delays[DELAY_BUCKETS]; /* run-queue delays, by the highest bit of their ticks */
 

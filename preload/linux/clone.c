@@ -63,7 +63,7 @@ static void initialise(struct task *task, struct task *creator, const struct clo
 	thread->fiber.wide = false;
 	store_relaxed(thread->fiber.attention, creator->has_gs ? ATTENTION_CONTEXT : 0);
 	store_relaxed(thread->wait, AWAKE);
-	store_relaxed(thread->runs_long, !processor || processor->new_threads_run_long);
+	store_relaxed(thread->runs_long, processor ? processor->new_threads_run_long : LIKELY_LONG);
 	store_relaxed(thread->pins, 0);
 	store_relaxed(thread->cpu_ticks, 0);
 	store_relaxed(thread->cpu_reported, 0);

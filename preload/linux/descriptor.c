@@ -91,6 +91,7 @@ static void forget(struct descriptor *descriptor, int fd)
 	store_relaxed(descriptor->facts, 0);
 	store_relaxed(descriptor->epoch, NOT_EXCLUSIVE);
 	store_relaxed(descriptor->drained_at, 0);
+	store_relaxed(descriptor->other_end, NULL);
 }
 
 struct descriptor *descriptor_opened(int fd, enum file_kind kind, uint32_t epoch)

@@ -47,6 +47,8 @@ struct descriptor {
 	_Atomic uint32_t epoch;	     /* the sharing epoch that it was created in */
 	_Atomic uint16_t facts;
 	_Atomic uint8_t kind;
+	/* Where what is written here comes out, if we saw both ends made. Only ever a hint. */
+	_Atomic(struct descriptor *) other_end;
 	int32_t tid; /* of the thread that a /proc file is about */
 };
 

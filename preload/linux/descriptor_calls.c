@@ -60,6 +60,7 @@ long serve_pair(struct call *call)
 {
 	uint32_t epoch = descriptors.epoch, fd;
 	int *fds = (int *)call->arg[call->nr == SYS_socketpair ? 3 : 0];
+	struct descriptor *ends[2] = {NULL, NULL};
 	long result = plain_call(call);
 
 	for (int i = 0; result == 0 && i < 2 && user_load32(&fds[i], &fd); i++) {
@@ -68,7 +69,10 @@ long serve_pair(struct call *call)
 		else
 			learn(descriptor_opened((int)fd, FILE_NOWAIT, epoch),
 			      IS_FIFO | HAS_HAD_WRITER);
+		ends[i] = descriptor_peek((int)fd);
 	}
+	for (int i = 0; ends[0] && ends[1] && i < 2; i++)
+		store_relaxed(ends[i]->other_end, ends[!i]);
 	return result;
 }
 

@@ -116,6 +116,14 @@ static void note_drained(struct transfer *transfer, long result, uint64_t since)
 	store_relaxed(descriptor->drained_at, result == -EAGAIN || short_read ? since : 0);
 }
 
+static void wake_other_end(struct descriptor *descriptor)
+{
+	struct descriptor *reader = load_relaxed(descriptor->other_end);
+
+	if (reader)
+		pollable_wake_reader(&reader->pollable);
+}
+
 static long attempt(struct operation *operation, int fd, bool block)
 {
 	struct transfer *transfer = (struct transfer *)operation;
@@ -135,6 +143,8 @@ static long attempt(struct operation *operation, int fd, bool block)
 				 : next_piece(transfer, fd, block);
 		if (!operation->output && !block)
 			note_drained(transfer, result, since);
+		else if (result > 0)
+			wake_other_end(operation->descriptor);
 	} while (result > 0 && advance(transfer, result) &&
 		 !(block && this_thread()->fiber.attention & ATTENTION_SIGNAL));
 	return result;
