@@ -160,13 +160,13 @@ static json_t *run_trial(const char *library, const char *folder, GError **error
 	g_auto(GStrv) environment =
 		stats_folder_use(folder, g_environ_setenv(preload_set(g_get_environ(), library),
 							  "MNTHREAD_STRICT", "1", TRUE));
-	char *self = probe_proc() == 0 ? "/proc/self/exe" : program_invocation_name;
+	char *self = (char *)preload_own_command();
 	g_autofree char *said = NULL;
 	int status;
 
 	if (!g_spawn_sync(NULL, (char *[]){self, "doctor", "--start-threads", NULL}, environment,
-			  G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, limit_trial, NULL,
-			  NULL, &said, &status, error))
+			  G_SPAWN_LEAVE_DESCRIPTORS_OPEN, limit_trial, NULL, NULL, &said, &status,
+			  error))
 		return NULL;
 	g_autofree char *complaint = text_printable(g_strchomp(g_strdelimit(said, "\n", ' ')));
 

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -46,10 +47,15 @@ static struct binary examine_binary(const char *path)
 	return binary;
 }
 
+const char *preload_own_command(void)
+{
+	return (const char *)getauxval(AT_EXECFN);
+}
+
 /* Beside the command is a build tree. The second place follows a prefix that has been moved. */
 static char *find_own_library(GError **error)
 {
-	g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *command = realpath(preload_own_command(), NULL);
 	g_autofree char *beside = command ? g_path_get_dirname(command) : g_strdup(MNTHREAD_BINDIR);
 	g_autofree char *in_prefix = g_canonicalize_filename(MNTHREAD_BINDIR_TO_LIBDIR, beside);
 	const char *directories[] = {beside, in_prefix, MNTHREAD_LIBDIR};

@@ -14,6 +14,9 @@
 			"Preload this file, not the library that came with the command", "FILE" \
 	}
 
+/* The path that this command was executed by, which is known even without /proc. */
+const char *preload_own_command(void);
+
 /* The absolute path of `wanted`, or of the library that came with this command if that is NULL. */
 char *preload_find_library(const char *wanted, GError **error);
 

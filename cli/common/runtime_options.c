@@ -105,7 +105,7 @@ char **runtime_option_set(char **environment, const char *name, const char *valu
 
 char **runtime_options_given(void)
 {
-	char **given = g_new0(char *, 1);
+	char **given = g_strdupv((char *[]){NULL});
 
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
 		if (options[i].text || options[i].flag)
