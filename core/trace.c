@@ -11,7 +11,8 @@ enum { RINGS = LARGE_RINGS + SMALL_RINGS };
 struct ring {
 	_Alignas(CACHE_LINE) _Atomic uint32_t written; /* its worker advances it */
 	uint32_t size;
-	uint64_t lost; /* its worker only */
+	uint64_t lost; /* its worker only, as is the next */
+	int32_t running;
 	struct trace_entry *entries;
 	_Atomic uint32_t drained; /* the reader advances it */
 };
@@ -69,13 +70,13 @@ static enum trace_cause cause_of(enum counter counter)
 	return causes[counter];
 }
 
-static bool name_is_news(const struct thread *thread)
+static bool name_is_news(const struct thread *thread, int32_t id)
 {
 	const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
 	uint64_t words[2];
 
 	memcpy(words, thread->name, sizeof(words));
-	uint64_t mixed = (words[0] ^ (uint32_t)load_relaxed(thread->tid)) * odd;
+	uint64_t mixed = (words[0] ^ (uint32_t)id) * odd;
 	uint32_t hash = ((mixed >> 32 | mixed << 32) ^ words[1]) * odd >> 32;
 	bool news = recorder->name_hashes[thread->slot] != hash;
 
@@ -93,6 +94,12 @@ void trace_record(enum trace_event event, const struct thread *thread, uint64_t 
 		recorder->lost_without_ring++;
 		return;
 	}
+	int32_t id = thread ? load_relaxed(thread->tid) : 0;
+
+	if (event == TRACE_RUN)
+		ring->running = id;
+	else if (event == TRACE_STOP && !id) /* an ending thread has given it up */
+		id = ring->running;
 	uint32_t at = load_relaxed(ring->written), mask = ring->size - 1;
 	/* Acquire: the reader is done with the entries. Partner: the release in trace_drain(). */
 	uint32_t room = ring->size - (at - load_acquire(ring->drained));
@@ -105,9 +112,9 @@ void trace_record(enum trace_event event, const struct thread *thread, uint64_t 
 	const struct thread *actor = worker_thread(self);
 	const struct trace_entry common = {
 		.ticks = ticks_now(),
-		.thread = thread ? load_relaxed(thread->tid) : 0,
+		.thread = id,
 		.worker = load_relaxed(self->tid),
-		.actor = actor ? load_relaxed(actor->tid) : 0,
+		.actor = actor ? load_relaxed(actor->tid) ?: ring->running : 0,
 	};
 	struct trace_entry *entry;
 
@@ -117,7 +124,7 @@ void trace_record(enum trace_event event, const struct thread *thread, uint64_t 
 		entry->value = ring->lost;
 		ring->lost = 0;
 	}
-	if (thread && (event == TRACE_RUN || event == TRACE_STOP) && name_is_news(thread)) {
+	if (thread && (event == TRACE_RUN || event == TRACE_STOP) && name_is_news(thread, id)) {
 		*(entry = &ring->entries[at++ & mask]) = common;
 		entry->event = TRACE_NAME;
 		memcpy(entry->name, thread->name, sizeof(entry->name));

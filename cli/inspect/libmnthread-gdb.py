@@ -9,8 +9,9 @@ would wreck the process if gdb died before putting the real ones back.
 """
 
 import contextlib
+import os
 import struct
-from typing import Any, Dict, Iterator, NamedTuple, Tuple
+from typing import Any, BinaryIO, Dict, Iterator, NamedTuple, Tuple
 
 import gdb
 import gdb.unwinder
@@ -23,6 +24,10 @@ LAYOUT_HEAD = struct.Struct("<Q32s8Q")
 LAYOUT_FACT = struct.Struct("<32sQ")
 SWITCH_REGISTERS = ("r15", "r14", "r13", "r12", "rbx", "rbp", "rip")
 KICK_SIGNAL = "SIG33"
+PAGE, BLOCK = 4096, 1 << 20
+ELF_HEAD = struct.Struct("<32xQ14xHH")  # where the segments are listed, entry size, count
+ELF_SEGMENT = struct.Struct("<IIQQ8xQ")  # type, flags, offset, address, size in the file
+LOADED, READ_WRITE = 1, 6
 
 
 def read(address: int, size: int) -> bytes:
@@ -197,7 +202,6 @@ class Command(gdb.Command):
 
     def __init__(self, name: str, prefix: bool = False) -> None:
         super().__init__(name, gdb.COMMAND_STACK, prefix=prefix)
-        self.dont_repeat()
 
 
 class Threads(Command):
@@ -226,7 +230,8 @@ class Backtrace(Command):
 class Apply(Command):
     """Run a command on a thread's stack: mnthread apply ID|NAME|all COMMAND
 
-For example: mnthread apply 67108865 frame apply level 9 info locals
+For example: mnthread apply 67108865 info locals
+It starts in the first frame outside the library; frame 0 may be a worker's.
 The command must not resume the process."""
 
     def invoke(self, argument: str, from_tty: bool) -> None:
@@ -237,11 +242,45 @@ The command must not resume the process."""
                 gdb.execute(command)
 
 
+def copy_readable(core: BinaryIO, offset: int, address: int, size: int, guard_seen: bool) -> bool:
+    """Writes what follows a segment's first unreadable page. Returns whether it has seen one."""
+    try:
+        content = read(address, size)
+    except gdb.MemoryError:
+        for at in range(0, size if size > PAGE else 0, PAGE):
+            copy_readable(core, offset + at, address + at, PAGE, True)
+        return True
+    if guard_seen and content.count(0) != size:
+        os.pwrite(core.fileno(), content, offset)
+    return guard_seen
+
+
+class Gcore(Command):
+    """Save a core file, with every thread's stack: gcore [FILE]
+
+generate-core-file gives up on a mapping at its first guard page, and libmnthread's stacks have
+theirs inside one. This runs that command, then fills in what it left out."""
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        path = os.path.expanduser(argument.strip()) or f"core.{gdb.selected_inferior().pid}"
+        gdb.execute(f"generate-core-file {path}")
+        with open(path if os.path.exists(path) else gdb.string_to_argv(path)[0], "r+b") as core:
+            table, entry_size, count = ELF_HEAD.unpack(core.read(ELF_HEAD.size))
+            for entry in range(table, table + count * entry_size, entry_size):
+                kind, flags, offset, address, size = ELF_SEGMENT.unpack(
+                    os.pread(core.fileno(), ELF_SEGMENT.size, entry))
+                guard_seen = False
+                for at in range(0, size if (kind, flags) == (LOADED, READ_WRITE) else 0, BLOCK):
+                    guard_seen = copy_readable(core, offset + at, address + at,
+                                               min(size - at, BLOCK), guard_seen)
+
+
 GRAFT = Graft()
 unwinding.register_unwinder(None, GRAFT, replace=True)
 Command("mnthread", prefix=True)
 Threads("mnthread threads")
 Backtrace("mnthread bt")
 Apply("mnthread apply")
+Gcore("gcore")
 # The runtime catches syscalls with one, and preempts with the other.
 gdb.execute(f"handle SIGSYS {KICK_SIGNAL} nostop noprint pass", to_string=True)

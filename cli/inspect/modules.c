@@ -106,7 +106,7 @@ uintptr_t modules_find_symbol(Dwfl *modules, const char *symbol, const char *lik
 	return search.found;
 }
 
-/* dwfl_addrmodule() also answers for the gap after a module. */
+/* dwfl_addrmodule() may also answer for the gap after a module. */
 static Dwfl_Module *module_at(Dwfl *modules, uintptr_t address)
 {
 	Dwfl_Module *module = dwfl_addrmodule(modules, address);
@@ -116,9 +116,8 @@ static Dwfl_Module *module_at(Dwfl *modules, uintptr_t address)
 	return address >= start && address < end ? module : NULL;
 }
 
-bool modules_find_segment(Dwfl *modules, uintptr_t address, uint32_t type, GElf_Phdr *segment)
+static bool find_segment(Dwfl_Module *module, uintptr_t address, uint32_t type, GElf_Phdr *segment)
 {
-	Dwfl_Module *module = module_at(modules, address);
 	GElf_Addr bias;
 	Elf *elf = module ? dwfl_module_getelf(module, &bias) : NULL;
 
@@ -129,6 +128,11 @@ bool modules_find_segment(Dwfl *modules, uintptr_t address, uint32_t type, GElf_
 			return true;
 	}
 	return false;
+}
+
+bool modules_find_segment(Dwfl *modules, uintptr_t address, uint32_t type, GElf_Phdr *segment)
+{
+	return find_segment(module_at(modules, address), address, type, segment);
 }
 
 static char *readable_name(const char *symbol)
@@ -244,11 +248,32 @@ char **modules_describe_code(Dwfl *modules, uintptr_t pc, bool is_return_address
 	return (char **)g_ptr_array_free(lines, FALSE);
 }
 
+struct nearest {
+	uintptr_t address, base;
+	Dwfl_Module *module;
+};
+
+static int note_if_nearer(Dwfl_Module *module, void **state G_GNUC_UNUSED,
+			  const char *name G_GNUC_UNUSED, Dwarf_Addr base, void *argument)
+{
+	struct nearest *nearest = argument;
+
+	if (base <= nearest->address && base > nearest->base)
+		*nearest = (struct nearest){nearest->address, base, module};
+	return DWARF_CB_OK;
+}
+
 char *modules_describe_data(Dwfl *modules, uintptr_t address)
 {
-	Dwfl_Module *module = module_at(modules, address);
+	/* Zeroed variables lie past the end of what is mapped from the file. */
+	struct nearest nearest = {.address = address};
+	GElf_Phdr segment;
 	GElf_Off offset;
-	const char *symbol = module ? symbol_at(module, address, &offset) : NULL;
+
+	dwfl_getmodules(modules, note_if_nearer, &nearest, 0);
+	const char *symbol = find_segment(nearest.module, address, PT_LOAD, &segment)
+				     ? symbol_at(nearest.module, address, &offset)
+				     : NULL;
 
 	if (!symbol)
 		return NULL;

@@ -4,6 +4,18 @@
 #include "cli/common/text.h"
 #include "cli/inspect/words.h"
 
+/* As in core/cpu_time.h: in a long slice the worker may have been blocked, or stopped. */
+static int64_t cpu_in_slice(struct target *target, const struct worker *worker, uint64_t now)
+{
+	int64_t slice = target_ticks_to_ns(target, (int64_t)(now - worker->slice_start));
+
+	if (slice < MILLISECOND)
+		return slice;
+	int64_t used = target_worker_cpu_ns(target, worker->tid) - (int64_t)worker->cpu_mark;
+
+	return CLAMP(used, 0, slice);
+}
+
 static void interpret(struct target *target, struct member *member)
 {
 	const struct thread *record = &member->record;
@@ -23,11 +35,10 @@ static void interpret(struct target *target, struct member *member)
 	member->worker = worker.tid;
 	if ((uintptr_t)worker.local.fiber != member->address)
 		return;
+	member->cpu_ns += cpu_in_slice(target, &worker, now);
 	if (worker.call_state & CALL_ACTIVE) {
 		member->state = STATE_IN_SYSCALL;
 		member->syscall = worker.call_number;
-	} else {
-		member->cpu_ns += target_ticks_to_ns(target, (int64_t)(now - worker.slice_start));
 	}
 }
 

@@ -26,10 +26,12 @@ static const void *view_copy(struct view *view, const void *address, size_t size
 
 void target_check_alive(struct target *target)
 {
+	g_autofree char *sizes = proc_read("/proc/%d/statm", target->pid);
+	bool exiting = !sizes || sizes[0] == '0';
 	char byte;
 
 	/* An address space that is gone reads as empty; a bad address in a live one is an error. */
-	if (pread(target->memory, &byte, 1, (off_t)target->layout_address) == 0)
+	if (exiting || pread(target->memory, &byte, 1, (off_t)target->layout_address) == 0)
 		errx(EXIT_FAILURE, "process %d has exited, or executed another program",
 		     target->pid);
 }
@@ -45,18 +47,19 @@ void target_lost(struct target *target)
 static void open_memory(struct target *target)
 {
 	g_autofree char *status = proc_read("/proc/%d/status", target->pid);
-	g_autofree char *state = proc_value(status, "State");
 
-	if (!state)
+	if (!status)
 		errx(EXIT_FAILURE, "there is no process %d", target->pid);
 	target->pid = (int)proc_number(status, "Tgid");
 	g_autofree char *path = g_strdup_printf("/proc/%d/mem", target->pid);
 	g_autofree char *name = proc_read("/proc/%d/comm", target->pid);
 
 	target->name = text_printable(name ? name : "?");
-	if (state[0] == 'Z' && proc_number(status, "Threads") == 1)
-		errx(EXIT_FAILURE, "process %d (%s) has exited", target->pid, target->name);
 	target->memory = open(path, O_RDONLY | O_CLOEXEC);
+	if (target->memory < 0 &&
+	    (errno == ESRCH || errno == ENOENT || !proc_number(status, "VmSize")))
+		errx(EXIT_FAILURE, "process %d (%s) has exited, or is the kernel's own",
+		     target->pid, target->name);
 	if (target->memory < 0 && (errno == EACCES || errno == EPERM))
 		errx(EXIT_FAILURE,
 		     "no permission to inspect process %d (%s): it takes the right to trace it, "

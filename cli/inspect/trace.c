@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/common/arguments.h"
 #include "cli/inspect/commands.h"
 #include "cli/inspect/trace_json.h"
 #include "cli/inspect/words.h"
@@ -29,10 +30,20 @@ static GMappedFile *map_trace(const char *path)
 
 int command_trace(int argc G_GNUC_UNUSED, char **argv)
 {
-	const GOptionEntry entries[] = {{0}};
+	g_autofree char *skip = NULL;
+	g_autofree char *length = NULL;
+	const GOptionEntry entries[] = {
+		{"skip", 0, 0, G_OPTION_ARG_FILENAME, &skip, "Leave out this much of the start",
+		 "TIME"},
+		{"length", 0, 0, G_OPTION_ARG_FILENAME, &length, "Convert only this much", "TIME"},
+		{0},
+	};
 	const char *path = parse_one_operand(
 		argv, "FILE", "Writes a file recorded with MNTHREAD_TRACE as JSON for Perfetto.",
 		entries);
+	int64_t from = skip ? (int64_t)(arguments_seconds("--skip", skip) * SECOND) : 0;
+	int64_t to =
+		length ? from + (int64_t)(arguments_seconds("--length", length) * SECOND) : NEVER;
 	g_autoptr(GMappedFile) file = map_trace(path);
 	g_autoptr(GError) error = NULL;
 	struct recording recording;
@@ -41,6 +52,7 @@ int command_trace(int argc G_GNUC_UNUSED, char **argv)
 			g_mapped_file_get_length(file), &error);
 	if (!recording.entries)
 		errx(EXIT_FAILURE, "%s: %s", path, error->message);
+	recording_keep(&recording, from, to);
 	trace_write_json(&recording, stdout);
 	g_array_unref(recording.entries);
 	if (recording.events_lost)

@@ -10,7 +10,6 @@
 
 #include "cli/common/text.h"
 #include "cli/inspect/words.h"
-#include "vdso/ticks.h"
 
 enum group { WORKERS = 1, THREADS };
 enum phase { UNKNOWN, RUNNING, RUNNABLE, PARKED };
@@ -31,15 +30,6 @@ struct writer {
 	GHashTable *workers; /* by id, to the thread_track that it runs, or NULL */
 	uint64_t arrows;
 };
-
-static int64_t ns_of(const struct writer *writer, const struct trace_entry *entry)
-{
-	const struct trace_header *header = &writer->recording->header;
-	_Atomic uint64_t rate = header->ns_per_tick;
-	uint64_t ns = ticks_rescale(entry->ticks - MIN(entry->ticks, header->start_ticks), &rate);
-
-	return (int64_t)MIN(ns, (uint64_t)NEVER);
-}
 
 /* Leaves the object open. Times are microseconds. */
 static void open_event(struct writer *writer, const char *type, enum group group, int32_t track,
@@ -146,9 +136,9 @@ static void write_arrow(struct writer *writer, const struct trace_entry *cause, 
 	const char *name = cause->event == TRACE_CREATE ? "create" : "wake";
 
 	writer->arrows++;
-	open_event(writer, "s", THREADS, cause->actor, ns_of(writer, cause));
+	open_event(writer, "s", THREADS, cause->actor, recording_ns(writer->recording, cause));
 	fprintf(writer->out, ",\"cat\":\"wake\",\"name\":\"%s\",\"id\":%lu}", name, writer->arrows);
-	open_event(writer, "f", THREADS, thread, ns);
+	open_event(writer, "f", THREADS, thread, ns + 1); /* inside the run, not on its edge */
 	fprintf(writer->out, ",\"cat\":\"wake\",\"name\":\"%s\",\"id\":%lu,\"bp\":\"e\"}", name,
 		writer->arrows);
 }
@@ -257,7 +247,7 @@ void trace_write_json(const struct recording *recording, FILE *out)
 		const struct trace_entry *entry =
 			&g_array_index(recording->entries, struct trace_entry, i);
 
-		ns = ns_of(&writer, entry);
+		ns = recording_ns(recording, entry);
 		write_entry(&writer, entry, ns);
 	}
 	for (g_hash_table_iter_init(&each, threads); g_hash_table_iter_next(&each, &id, &thread);) {

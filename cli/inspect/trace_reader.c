@@ -1,6 +1,8 @@
 /* See trace_reader.h. */
 #include "cli/inspect/trace_reader.h"
 
+#include "vdso/ticks.h"
+
 static bool parse_header(struct trace_header *header, const char *bytes, size_t size,
 			 GError **error)
 {
@@ -72,8 +74,6 @@ bool recording_parse(struct recording *recording, const char *bytes, size_t size
 		memcpy(&entry, bytes + at, sizeof(entry));
 		if (!is_valid(&recording->header, &entry))
 			break;
-		if (entry.event == TRACE_LOST)
-			recording->events_lost += entry.value;
 		if (entry.event == TRACE_RATE)
 			recording->header.ns_per_tick = entry.value;
 		else
@@ -83,4 +83,31 @@ bool recording_parse(struct recording *recording, const char *bytes, size_t size
 	g_array_sort(recording->entries, earlier_first);
 	return at == size || problem(error, "damaged trace: the record at byte %zu is %s", at,
 				     size - at < sizeof(entry) ? "cut short" : "not valid");
+}
+
+int64_t recording_ns(const struct recording *recording, const struct trace_entry *entry)
+{
+	_Atomic uint64_t rate = recording->header.ns_per_tick;
+	uint64_t ticks = entry->ticks - MIN(entry->ticks, recording->header.start_ticks);
+	uint64_t ns = ticks_rescale(ticks, &rate);
+
+	return (int64_t)MIN(ns, (uint64_t)NEVER / 2);
+}
+
+void recording_keep(struct recording *recording, int64_t from, int64_t to)
+{
+	struct trace_entry *entries = (void *)recording->entries->data;
+	guint kept = 0;
+
+	recording->events_lost = 0;
+	for (guint i = 0; i < recording->entries->len; i++) {
+		int64_t ns = recording_ns(recording, &entries[i]);
+
+		if (ns > to || (ns < from && entries[i].event != TRACE_NAME))
+			continue;
+		if (entries[i].event == TRACE_LOST)
+			recording->events_lost += entries[i].value;
+		entries[kept++] = entries[i];
+	}
+	g_array_set_size(recording->entries, kept);
 }

@@ -21,6 +21,7 @@ static void convert(const char *bytes, size_t size)
 		return;
 	FILE *out = open_memstream(&text, &length);
 
+	recording_keep(&recording, 0, NEVER);
 	trace_write_json(&recording, out);
 	fclose(out);
 	g_array_unref(recording.entries);
