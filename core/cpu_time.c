@@ -58,10 +58,3 @@ int64_t thread_cpu_ns(struct thread *thread)
 		continue;
 	return max64((int64_t)ns, (int64_t)reported);
 }
-
-bool thread_has_hardly_run(struct thread *self)
-{
-	uint64_t slice = ticks_now() - load_relaxed(this_worker()->slice_start);
-
-	return load_relaxed(self->cpu_ticks) + slice < tuning.checked_slice;
-}

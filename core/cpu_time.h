@@ -22,6 +22,5 @@ uint64_t cpu_time_mark(struct worker *self, uint64_t now);
 /* Ticks of CPU time in the worker's current slice. */
 uint64_t cpu_time_in_slice(struct worker *worker);
 int64_t thread_cpu_ns(struct thread *thread);
-bool thread_has_hardly_run(struct thread *self);
 
 #endif

@@ -156,6 +156,7 @@ void poller_dispatch(struct poll_batch *batch)
 	uint64_t now = ticks_now();
 
 	store_relaxed(poller_last_look, now);
+	this_worker()->batch_time = now;
 	this_worker()->counters[COUNT_POLL_EVENTS] += batch->count;
 	for (int i = 0; i < batch->count; i++) {
 		uint64_t data = batch->events[i].data.u64;
@@ -170,6 +171,7 @@ void poller_dispatch(struct poll_batch *batch)
 			deliver(pollable, batch->events[i].events, now);
 		lock_release(&pollable->lock, RANK_POLLABLE);
 	}
+	this_worker()->batch_time = 0;
 }
 
 void poller_check(void)

@@ -22,8 +22,10 @@ void thread_enqueue(struct thread *thread, bool next)
 	struct thread *running = worker_thread(worker);
 
 	/* In a short slice, its start is as good as the time and costs nothing to read. */
-	thread->since = running && !thread_runs_long(running) ? load_relaxed(worker->slice_start)
-							      : ticks_now();
+	if (running && !thread_runs_long(running))
+		thread->since = load_relaxed(worker->slice_start);
+	else
+		thread->since = worker->batch_time ?: ticks_now();
 	if (unlikely(load_relaxed(thread->pins)))
 		home_assign(thread);
 	else if (unlikely(!processor || perturb()) ||
@@ -100,27 +102,39 @@ static inline void begin_slice(struct worker *worker, struct thread *thread, uin
 		arrange_cover(worker->processor, runs_long, now);
 }
 
-static inline void switch_keeping_xmm(struct thread *self, enum counter cause)
+/* The next thread of the run queue, if we can go straight to it. Else it is left for worker_loop().
+ */
+static inline struct thread *begin_next(struct worker *worker, uint64_t now)
 {
-	struct worker *worker = this_worker();
 	struct processor *processor = worker->processor;
-	uint64_t now = ticks_now();
 	struct thread *next = NULL;
 
-	ASSERT(self == worker_thread(worker) && !worker->local.in_program);
-	end_slice(worker, self, now, cause);
-	self->since = now;
 	if (likely(processor && !ticks_reached(now, processor->chores_due)))
 		next = run_queue_take(&processor->queue);
 	/* Two workers that waited here for each other's thread would wait for ever. */
 	if (unlikely(!next || load_acquire(next->fiber.on_cpu) || load_relaxed(next->pins))) {
 		worker->chosen = next;
-		fiber_suspend(&self->fiber, worker_loop);
-		return;
+		return NULL;
 	}
 	processor->slices++;
 	begin_slice(worker, next, now);
-	fiber_switch(&self->fiber, &next->fiber);
+	return next;
+}
+
+static inline void switch_keeping_xmm(struct thread *self, enum counter cause)
+{
+	struct worker *worker = this_worker();
+	uint64_t now = ticks_now();
+
+	ASSERT(self == worker_thread(worker) && !worker->local.in_program);
+	end_slice(worker, self, now, cause);
+	self->since = now;
+	struct thread *next = begin_next(worker, now);
+
+	if (likely(next))
+		fiber_switch(&self->fiber, &next->fiber);
+	else
+		fiber_suspend(&self->fiber, worker_loop);
 }
 
 static NOINLINE void switch_keeping_everything(struct thread *self, enum counter cause)
@@ -190,28 +204,29 @@ void thread_migrate(struct thread *self)
 	}
 }
 
-static long finish_exit(void *last_rites)
+static _Noreturn void finish_exit(void *last_rites)
 {
 	struct worker *worker = this_worker();
 	struct thread *thread = worker_thread(worker);
+	uint64_t now = worker->batch_time = ticks_now();
 
+	end_slice(worker, thread, now, COUNT_SWITCHES_EXIT);
+	if (worker->processor)
+		worker->processor->new_threads_run_long = load_relaxed(thread->runs_long);
 	store_relaxed(worker->local.fiber, NULL);
 	store_relaxed(thread->fiber.on_cpu, false);
 	((void (*)(struct thread *))last_rites)(thread);
+	worker->batch_time = 0;
+	if ((thread = begin_next(worker, now)))
+		fiber_resume(&thread->fiber);
 	worker_loop();
 }
 
 void thread_exit(struct thread *self, void (*last_rites)(struct thread *))
 {
-	struct worker *worker = this_worker();
-
-	end_slice(worker, self, ticks_now(), COUNT_SWITCHES_EXIT);
-	if (worker->processor)
-		worker->processor->new_threads_run_long = load_relaxed(self->runs_long);
 	if (unlikely(self->fiber.wide))
 		x87_empty();
-	call_on_stack(finish_exit, last_rites, worker->local.stack_top);
-	__builtin_unreachable();
+	jump_to_stack(finish_exit, last_rites, this_worker()->local.stack_top);
 }
 
 void worker_loop(void)

@@ -127,6 +127,19 @@ void ask_for_help_if_needed(void);
 void switch_away(struct thread *self, enum counter cause);
 /* Lets other runnable threads go first. Returns false if there were none. */
 bool thread_yield(struct thread *self, enum counter cause);
+
+/* After work that did not have to wait: a thread whose I/O always succeeds must let others run. */
+static inline void spend_budget(void)
+{
+	enum { CALLS_PER_TURN = 32 };
+	struct thread *self = this_thread();
+
+	if (unlikely(++self->io_streak >= CALLS_PER_TURN)) {
+		self->io_streak = 0;
+		thread_yield(self, COUNT_SWITCHES_BUDGET);
+	}
+}
+
 void thread_preempt(struct thread *self);
 /* Moves the current thread to where it belongs: its home if it is pinned, else a processor. */
 void thread_migrate(struct thread *self);

@@ -64,6 +64,7 @@ struct worker {
 	_Atomic uint64_t slice_start; /* ticks */
 	struct thread *chosen;	      /* taken from a queue, but not yet switched to */
 	uint64_t helping;	      /* ticks of this slice spent waking other workers */
+	uint64_t batch_time;	      /* ticks, while it wakes threads from its own stack; else 0 */
 	uint64_t counters[COUNTER_COUNT];
 	uint64_t delays[DELAY_BUCKETS]; /* run-queue delays, by the highest bit of their ticks */
 

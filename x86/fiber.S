@@ -41,6 +41,11 @@
 .endm
 
 FUNCTION fiber_switch
+	/* Stacks all compete for the same cache sets: fetch its frames while we save ours. */
+	mov FIBER_SP(%rsi), %rax
+	.irp line, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+	prefetcht0 64 * \line(%rax)
+	.endr
 	SAVE_FIBER
 	mov FIBER_SP(%rsi), %rsp
 	movb $0, FIBER_ON_CPU(%rdi) /* release; partner: the wait for on_cpu before a switch */
@@ -143,6 +148,16 @@ FUNCTION call_on_stack
 	.cfi_restore rbp
 	ret
 END call_on_stack
+
+FUNCTION jump_to_stack
+	mov %rdi, %rax
+	mov %rsi, %rdi
+	lea -8(%rdx), %rsp
+	.cfi_undefined rip
+	movq $0, (%rsp)
+	xor %ebp, %ebp
+	jmp *%rax
+END jump_to_stack
 
 	.bss
 LABEL fiber_has_pkru

@@ -57,6 +57,8 @@ _Noreturn void fiber_resume(struct fiber *to);
 /* Calls `run` on another stack. Backtraces continue on the first. */
 long call_on_stack(long (*run)(void *), void *argument, void *stack_top);
 
+_Noreturn void jump_to_stack(void (*run)(void *), void *argument, void *stack_top);
+
 /* Volatile, because a switch may move the caller to another kernel thread. */
 static inline void *local_pointer(long offset)
 {

@@ -125,6 +125,7 @@ static long create_thread(const struct clone_request *request)
 		return -EINVAL;
 	if (unlikely(load_relaxed(scheduler.starved)) && !can_start_workers_again())
 		return -EAGAIN;
+	spend_budget(); /* earlier children get to run while their stacks are still in the cache */
 	struct thread *thread = thread_allocate(&tid);
 	unsigned inherited = load_relaxed(self->thread.pins) & INHERITED_PINS;
 
@@ -164,6 +165,7 @@ static void last_rites(struct thread *thread)
 	struct worker *home = load_relaxed(thread->home);
 	int32_t *word = task->clear_tid;
 
+	memory_thread_ended(task);
 	if (unlikely(home))
 		home_dismiss(home);
 	if (unlikely(task->excursion))

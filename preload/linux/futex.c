@@ -12,7 +12,7 @@
 
 enum { LOCK_PI_ANY_CLOCK = 13 }; /* FUTEX_LOCK_PI2 */
 
-long futex_sleep(struct thread *self, struct deadline deadline)
+inline long futex_sleep(struct thread *self, struct deadline deadline)
 {
 	enum wait_state state = park(self, deadline);
 
@@ -25,7 +25,8 @@ long futex_sleep(struct thread *self, struct deadline deadline)
 	return -ETIMEDOUT;
 }
 
-static inline long wait(uint32_t *word, uint32_t expected, uint32_t bits, struct deadline deadline)
+static inline __attribute__((always_inline)) long wait(uint32_t *word, uint32_t expected,
+						       uint32_t bits, struct deadline deadline)
 {
 	struct thread *self = this_thread();
 	uint32_t value;
@@ -231,6 +232,8 @@ long serve_futex(struct call *call)
 
 	if (unlikely((uintptr_t)word % sizeof *word))
 		return serve_in_general(call);
+	if (op == (FUTEX_WAIT_BITSET | FUTEX_CLOCK_REALTIME) && !memory_may_be_shared(word))
+		op |= FUTEX_PRIVATE_FLAG; /* as pthread_join asks */
 	if (op == FUTEX_WAKE_PRIVATE)
 		return futex_wake((uintptr_t)word, at_least_one(call->arg[2]),
 				  FUTEX_BITSET_MATCH_ANY);

@@ -8,7 +8,6 @@
 #include <sys/resource.h>
 #include <sys/shm.h>
 
-#include "core/cpu_time.h"
 #include "core/stack_pool.h"
 #include "core/text.h"
 #include "preload/interpose.h"
@@ -107,15 +106,24 @@ long serve_madvise(struct call *call)
 		return guard_new_stack(self, call->arg[1]);
 	if (advice == GUARD_INSTALL || advice == GUARD_REMOVE)
 		stack_disown(start);
-	/*
-	 * An ending thread gives back the unused part of its stack. One that has hardly run cannot
-	 * have touched enough of it to be worth a syscall and the next owner's page faults.
+	/* glibc gives back the unused part of an ending thread's stack: see memory_thread_ended().
 	 */
-	if (advice == MADV_DONTNEED && self->mask & SIGNAL_BIT(32) &&
-	    (uintptr_t)self->regs->rsp - (uintptr_t)(start + call->arg[1]) < 8 * PAGE &&
-	    thread_has_hardly_run(&self->thread))
+	if (advice == MADV_DONTNEED && load_relaxed(self->mask) & SIGNAL_BIT(32) &&
+	    (uintptr_t)self->regs->rsp - (uintptr_t)(start + call->arg[1]) < 8 * PAGE) {
+		self->unused_stack = start;
+		self->unused_stack_size = call->arg[1];
 		return 0;
+	}
 	return real_call(call, MAY_BLOCK);
+}
+
+void memory_thread_ended(struct task *task)
+{
+	/* One that has hardly run cannot have touched enough to be worth the next owner's faults.
+	 */
+	if (task->unused_stack && load_relaxed(task->thread.cpu_ticks) >= tuning.checked_slice)
+		sys(SYS_madvise, task->unused_stack, task->unused_stack_size, MADV_DONTNEED);
+	task->unused_stack = NULL;
 }
 
 long serve_munmap(struct call *call)

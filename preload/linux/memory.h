@@ -7,5 +7,7 @@
 void memory_init(bool locks_memory);
 /* The creator is about to start a thread, whose control block is at `tcb`. */
 void memory_stack_in_use(struct task *creator, uintptr_t tcb);
+/* Before anyone may reuse its stack. */
+void memory_thread_ended(struct task *task);
 
 #endif

@@ -32,6 +32,8 @@ struct task {
 	int32_t *tid_word; /* where glibc keeps the id */
 	char *new_stack;   /* from the pool, for the thread that this one is creating */
 	size_t new_stack_size;
+	char *unused_stack; /* of its own, once it is ending */
+	size_t unused_stack_size;
 
 	int16_t restart;	/* an ERESTART code, until the gate has acted on it */
 	_Atomic bool looked_up; /* anyone sets it */

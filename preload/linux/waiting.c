@@ -5,8 +5,6 @@
 #include "preload/linux/signal.h"
 #include "preload/linux/time.h"
 
-enum { TRANSFERS_PER_TURN = 32 };
-
 bool is_ready(int fd, bool output)
 {
 	struct pollfd wanted = {fd, output ? POLLOUT : POLLIN, 0};
@@ -15,16 +13,6 @@ bool is_ready(int fd, bool output)
 	while ((result = sys(SYS_poll, &wanted, 1, 0)) == -EINTR)
 		continue;
 	return result != 0;
-}
-
-void spend_budget(void)
-{
-	struct thread *self = this_thread();
-
-	if (unlikely(++self->io_streak >= TRANSFERS_PER_TURN)) {
-		self->io_streak = 0;
-		thread_yield(self, COUNT_SWITCHES_BUDGET);
-	}
 }
 
 /* Keeps a close of the descriptor, and so the reuse of its number, waiting until we are done. */

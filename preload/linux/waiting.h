@@ -35,7 +35,5 @@ long operation_wait_if_blocking(struct operation *operation, uint64_t since);
 
 /* Whether a call would not block now. */
 bool is_ready(int fd, bool output);
-/* After a transfer that did not wait: a thread whose I/O always succeeds must let others run. */
-void spend_budget(void);
 
 #endif
