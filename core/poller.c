@@ -151,6 +151,28 @@ static void deliver(struct pollable *pollable, uint32_t events, uint64_t now)
 			fire(watch_of(link), false);
 }
 
+static struct pollable *pollable_in(const struct epoll_event *event)
+{
+	uint64_t data = event->data.u64;
+
+	return data <= DATA_SIGNAL ? NULL : (void *)(data % (UINT64_C(1) << GENERATION_SHIFT));
+}
+
+/* Each event leads to a cold record, and that to a cold stack: let the misses overlap. */
+static void prefetch_waiters(const struct poll_batch *batch)
+{
+	for (int i = 0; i < batch->count; i++)
+		__builtin_prefetch(pollable_in(&batch->events[i]), 1);
+	for (int i = 0; i < batch->count; i++) {
+		volatile struct pollable *pollable = pollable_in(&batch->events[i]);
+
+		if (pollable)
+			__builtin_prefetch(pollable->watches[WATCH_READER]
+						   ?: pollable->watches[WATCH_OBSERVER],
+					   1);
+	}
+}
+
 void poller_dispatch(struct poll_batch *batch)
 {
 	uint64_t now = ticks_now();
@@ -158,13 +180,14 @@ void poller_dispatch(struct poll_batch *batch)
 	store_relaxed(poller_last_look, now);
 	this_worker()->batch_time = now;
 	this_worker()->counters[COUNT_POLL_EVENTS] += batch->count;
+	prefetch_waiters(batch);
 	for (int i = 0; i < batch->count; i++) {
 		uint64_t data = batch->events[i].data.u64;
-		struct pollable *pollable = (void *)(data % (UINT64_C(1) << GENERATION_SHIFT));
+		struct pollable *pollable = pollable_in(&batch->events[i]);
 
 		if (data == DATA_SIGNAL)
 			signal_pending();
-		if (data <= DATA_SIGNAL)
+		if (!pollable)
 			continue;
 		lock_take(&pollable->lock, RANK_POLLABLE);
 		if (pollable->generation == data >> GENERATION_SHIFT)

@@ -86,6 +86,19 @@ static NOINLINE void arrange_cover(struct processor *processor, bool runs_long, 
 		monitor_wake_by(deadline_first(processor));
 }
 
+/* Under load, a thread's stack has left the cache and the TLB by the time its turn comes. */
+static inline void prefetch_upcoming(struct run_queue *queue)
+{
+	struct thread *soon = run_queue_peek(queue, 0), *later = run_queue_peek(queue, 1);
+
+	if (soon)
+		fiber_prefetch(&soon->fiber);
+	if (later) {
+		__builtin_prefetch(later);
+		__builtin_prefetch((char *)later + sizeof *later);
+	}
+}
+
 static inline void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)
 {
 	uint64_t delay = max64((int64_t)(now - thread->since), 1);
@@ -98,6 +111,8 @@ static inline void begin_slice(struct worker *worker, struct thread *thread, uin
 	thread->io_streak = worker->helping = 0;
 	worker->delays[63 - __builtin_clzll(delay)]++;
 	trace(TRACE_RUN, thread, 0);
+	if (worker->processor && thread->reason >= WAIT_READ)
+		prefetch_upcoming(&worker->processor->queue);
 	if (unlikely(runs_long || delay > tuning.long_wait) && worker->processor)
 		arrange_cover(worker->processor, runs_long, now);
 }

@@ -99,7 +99,7 @@ static void ask_for_help_if_saturated(struct processor *processor, uint64_t now)
 
 	if (now - processor->busy_since > tuning.saturation &&
 	    elapsed > processor->slices * tuning.worthwhile_slice &&
-	    run_queue_ring_length(&processor->queue) > 1) {
+	    run_queue_length(&processor->queue) > 1) {
 		processor->busy_since = now;
 		store_relaxed(processor->asked_for_help, now);
 		start_helper();
@@ -118,11 +118,12 @@ static struct thread *do_chores(struct processor *processor, uint64_t now)
 	deadlines_expire(processor);
 	refill_from_global(processor);
 	poll_if_due(processor, now);
-	if (load_relaxed(queue->head) == processor->head_at_chores &&
-	    run_queue_ring_length(queue) && (thread = run_queue_take_next(queue)) &&
-	    !run_queue_push(queue, thread))
-		global_queue_push(&scheduler.woken, thread);
-	processor->head_at_chores = load_relaxed(queue->head);
+	if (load_relaxed(queue->ends.head) == processor->head_at_chores &&
+	    run_queue_ring_length(queue))
+		while ((thread = run_queue_take_next(queue)))
+			if (!run_queue_push(queue, thread))
+				global_queue_push(&scheduler.woken, thread);
+	processor->head_at_chores = load_relaxed(queue->ends.head);
 	if (run_queue_is_empty(queue) || !hog_is_due(processor, now))
 		return NULL;
 	return take_hog(processor, now, true);

@@ -124,20 +124,6 @@ void stack_pool_disable(void)
 	}
 }
 
-size_t stack_pool_idle_bytes(void)
-{
-	size_t bytes = 0;
-
-	for (int class = 0; class < STACK_CLASSES; class ++) {
-		size_t stacks = pool.depots[class].count;
-
-		for_each_processor (processor)
-			stacks += *(volatile uint32_t *)&processor->stacks[class].count;
-		bytes += stacks * pool.sizes[class];
-	}
-	return bytes;
-}
-
 static int class_for(size_t size)
 {
 	for (int class = 0; class < STACK_CLASSES; class ++) {

@@ -19,7 +19,6 @@ void stack_pool_init(bool enabled);
 /* Unmaps every idle stack and keeps no more. */
 void stack_pool_disable(void);
 bool stack_pool_visit_depots(depot_visit_fn *visit);
-size_t stack_pool_idle_bytes(void);
 
 /* A writable stack whose top `zeroed` bytes are zero, or NULL if the pool cannot serve it. */
 char *stack_take(size_t size, size_t zeroed);

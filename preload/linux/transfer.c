@@ -100,18 +100,24 @@ static long programs_call(struct transfer *transfer, int fd, bool block)
 	return make(&call, block);
 }
 
+/* A fault makes a read short too. */
+static bool has_room_beyond(const struct iovec *buffer, size_t used)
+{
+	uintptr_t start = (uintptr_t)buffer->iov_base, last = start + buffer->iov_len - 1;
+	uint32_t word;
+
+	return used < buffer->iov_len &&
+	       (last / PAGE == start / PAGE || user_load32((void *)(last & -sizeof word), &word));
+}
+
 static void note_drained(struct transfer *transfer, long result, uint64_t since)
 {
 	struct descriptor *descriptor = transfer->operation.descriptor;
-	uint32_t last_word;
-	/* A fault makes a read short too. */
-	bool short_read =
-		result > 0 && (size_t)result < transfer->total && !transfer->flags &&
-		descriptor->facts & IS_TCP && transfer->parts == &transfer->single &&
-		descriptor_is_exclusive(descriptor) &&
-		user_load32((void *)(((uintptr_t)transfer->single.iov_base + transfer->total - 1) &
-				     -4UL),
-			    &last_word);
+	bool short_read = result > 0 && !(transfer->flags & ~(MSG_DONTWAIT | MSG_NOSIGNAL)) &&
+			  !transfer->done && descriptor->facts & IS_TCP &&
+			  transfer->parts == &transfer->single &&
+			  descriptor_is_exclusive(descriptor) &&
+			  has_room_beyond(&transfer->single, result);
 
 	store_relaxed(descriptor->drained_at, result == -EAGAIN || short_read ? since : 0);
 }

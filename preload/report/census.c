@@ -93,9 +93,7 @@ static uint64_t queue_length(struct view *view, const struct processor *processo
 
 	if (!queue)
 		return 0;
-	uint32_t head = queue->head;
-
-	return min64(queue->tail - head, RUN_QUEUE_SLOTS) + (queue->next != NULL);
+	return min64(run_queue_length((struct run_queue *)queue), RUN_QUEUE_SLOTS + RUN_NEXT_SLOTS);
 }
 
 /* Uses the view, after which `worker` is no longer valid. */
