@@ -21,8 +21,8 @@ void *interpose_resolve(enum next_function function)
 	static const char *const names[] = {INTERPOSED_FUNCTIONS(AS_NAME)};
 	const char *name = names[function];
 
-	/* These two also exist in a version from before NPTL, which dlsym may prefer. */
-	if (function == NEXT_pthread_cond_wait || function == NEXT_pthread_cond_timedwait) {
+	/* These also exist in a version from before NPTL, which dlsym may prefer. */
+	if (function >= NEXT_pthread_cond_init && function <= NEXT_pthread_cond_timedwait) {
 		void *next = dlsym(RTLD_NEXT, name);
 
 		if (next != dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))

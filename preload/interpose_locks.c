@@ -94,6 +94,16 @@ static bool lend_for_reader(const pthread_rwlock_t *lock)
 	INTERPOSE(name, parameters, arguments, lock->__data.__shared, \
 		  lock->__data.__shared &&lend_for_reader(lock))
 
+/*
+ * Our symbols have no version, so they also take calls meant for the condition variables of before
+ * NPTL, which have another layout. The whole family must then go to the current ones.
+ */
+#define CONDITION(name, parameters, arguments) \
+	EXPORTED int name parameters \
+	{ \
+		return NEXT(name) arguments; \
+	}
+
 typedef const struct timespec *until_t;
 
 /* clang-format off */
@@ -109,6 +119,11 @@ MUTEX(pthread_cond_timedwait, (pthread_cond_t *cond, pthread_mutex_t *mutex, unt
 MUTEX(pthread_cond_clockwait,
       (pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock, until_t until),
       (cond, mutex, clock, until))
+CONDITION(pthread_cond_init, (pthread_cond_t *cond, const pthread_condattr_t *attributes),
+	  (cond, attributes))
+CONDITION(pthread_cond_destroy, (pthread_cond_t *cond), (cond))
+CONDITION(pthread_cond_signal, (pthread_cond_t *cond), (cond))
+CONDITION(pthread_cond_broadcast, (pthread_cond_t *cond), (cond))
 WRITER(pthread_rwlock_wrlock, (pthread_rwlock_t *lock), (lock))
 WRITER(pthread_rwlock_trywrlock, (pthread_rwlock_t *lock), (lock))
 WRITER(pthread_rwlock_timedwrlock, (pthread_rwlock_t *lock, until_t until), (lock, until))
