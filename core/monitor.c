@@ -231,10 +231,8 @@ static void keep_house(int64_t now, bool active)
 	if (poller_is_blind() ||
 	    (monitor.signal_reported && atomic_exchange(&monitor.signal_reported, false)))
 		monitor.hooks.on_signal();
-	if (monitor.expects_deaths)
-		for_each_worker (worker)
-			if (worker->role == WORKER_HOME && worker->resident && !worker->tid)
-				monitor.hooks.on_killed(worker->resident);
+	if (monitor.expects_deaths || now >= monitor.housekeeping_due)
+		monitor.hooks.reap();
 	if (now < monitor.housekeeping_due)
 		return;
 	monitor.trimming = visit_depots(trim);

@@ -13,8 +13,8 @@ struct monitor_hooks {
 	bool follow_cpu_limit;
 	/* A signal is pending that the poller will not report. */
 	void (*on_signal)(void);
-	/* A pinned thread's kernel thread has died under it. */
-	void (*on_killed)(struct thread *thread);
+	/* Looks for kernel threads that have died under their threads. */
+	void (*reap)(void);
 };
 
 bool monitor_start(struct monitor_hooks hooks);

@@ -120,7 +120,8 @@ struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned 
 	static const uint64_t everything = UINT64_MAX;
 	const unsigned long flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND |
 				    CLONE_THREAD | CLONE_SYSVSEM | CLONE_PARENT_SETTID |
-				    CLONE_CHILD_CLEARTID;
+				    CLONE_CHILD_CLEARTID |
+				    CLONE_SETTLS; /* filters expect glibc's */
 	struct worker *self = this_worker();
 	uint64_t mask;
 	long result = -ENOMEM;
@@ -141,7 +142,7 @@ struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned 
 		worker->errand_result = self->errand_result;
 		struct call call = {SYS_clone,
 				    {(long)(flags & ~unshared), (long)worker->local.stack_top,
-				     (long)&worker->tid, (long)&worker->tid}};
+				     (long)&worker->tid, (long)&worker->tid, (long)fs_read()}};
 
 		/* It inherits the mask, and can take no signal before it has a stack for that. */
 		sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);

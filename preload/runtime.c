@@ -1,6 +1,7 @@
 /* Going M:N, inside the clone call for the program's first thread. */
 #include "preload/runtime.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -17,6 +18,7 @@
 #include "preload/interpose.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/clone.h"
+#include "preload/linux/deaths.h"
 #include "preload/linux/descriptor.h"
 #include "preload/linux/memory.h"
 #include "preload/linux/own_descriptors.h"
@@ -31,7 +33,7 @@
 #include "vdso/ticks.h"
 #include "x86/gate.h"
 
-enum { STRICT_EXIT_STATUS = 125, GET_SECCOMP = 21 };
+enum { STRICT_EXIT_STATUS = 125, GET_SECCOMP = 21, DESCRIPTORS_EXAMINED = 1024 };
 
 struct runtime runtime;
 
@@ -59,6 +61,7 @@ void runtime_forget(bool own_descriptor_table)
 	rewrite_lock = (struct lock){0};
 	if (own_descriptor_table && !this_worker()->confined)
 		own_descriptors_close();
+	seccomp_note_fork();
 	clocks_stop();
 	report_forget();
 }
@@ -66,7 +69,7 @@ void runtime_forget(bool own_descriptor_table)
 /* What only /proc can tell of the process. Without it, the answers are the likely ones. */
 struct circumstances {
 	bool traced, filtered, threaded, locks_memory, signals_aimed_at_main;
-	uint64_t filters;
+	uint64_t filters, descriptors;
 };
 
 static uint64_t field(const char *text, const char *key, unsigned base)
@@ -74,6 +77,29 @@ static uint64_t field(const char *text, const char *key, unsigned base)
 	const char *value = text_find(text, key);
 
 	return value ? text_number(&value, base) : 0;
+}
+
+static void look_at_timer(const char *line, void *circumstances)
+{
+	enum { THREAD_CLOCK_BIT = 4, DEVICE_CLOCK = 3 };
+	struct circumstances *found = circumstances;
+	const char *negative = text_after(line, "ClockID: -");
+	uint64_t clock = negative ? -text_number(&negative, 10) : 0;
+
+	found->signals_aimed_at_main |=
+		text_find(line, "/tid.") || (clock & THREAD_CLOCK_BIT && clock % 4 != DEVICE_CLOCK);
+}
+
+static bool main_owns_a_descriptor(int64_t table_size)
+{
+	for (int fd = 0; fd < min64(table_size, DESCRIPTORS_EXAMINED); fd++) {
+		struct f_owner_ex owner;
+
+		if (sys(SYS_fcntl, fd, F_GETOWN_EX, &owner) == 0 && owner.type == F_OWNER_TID &&
+		    owner.pid)
+			return true;
+	}
+	return false;
 }
 
 static struct circumstances look_around(void)
@@ -92,9 +118,8 @@ static struct circumstances look_around(void)
 	found.filters = field(text, "\nSeccomp_filters:", 10);
 	found.threaded = !text_find(text, "\nThreads:\t1\n");
 	found.signals_aimed_at_main = field(text, "\nSigPnd:", 16);
-	if (text_read_file("/proc/self/timers", text, sizeof text) > 0)
-		found.signals_aimed_at_main |=
-			text_find(text, "/tid.") || text_find(text, "ClockID: -2\n");
+	found.descriptors = field(text, "\nFDSize:", 10);
+	text_read_lines("/proc/self/timers", look_at_timer, &found);
 	return found;
 }
 
@@ -118,7 +143,7 @@ static bool start_kernel_threads(void)
 {
 	struct monitor_hooks hooks = {.follow_cpu_limit = !options.workers,
 				      .on_signal = signals_route,
-				      .on_killed = task_was_killed};
+				      .reap = deaths_reap};
 
 	if (!monitor_start(hooks))
 		return false;
@@ -163,10 +188,11 @@ static long start(void *circumstances)
 		return false;
 	runtime.activations++;
 	runtime.active = true;
-	if (found->signals_aimed_at_main)
+	if (found->signals_aimed_at_main || main_owns_a_descriptor((int64_t)found->descriptors))
 		thread_pin(&main->thread, PIN_SIGNALS);
 	if (pinned_by_request())
 		thread_pin(&main->thread, PIN_REQUESTED);
+	deaths_init();
 	task_stop_rseq();
 	worker_equip();
 	signals_take_over(main);

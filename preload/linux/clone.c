@@ -97,8 +97,8 @@ static NOINLINE bool give_home(struct thread *thread, unsigned pins, unsigned lo
 		return false;
 	home_offer(thread, home);
 	thread->pins |= pins | (unshared ? PIN_BIT(PIN_KERNEL_STATE) : 0) |
-			(home->confined ? PIN_BIT(PIN_SIGNALS) : 0);
-	if (home->confined)
+			(home->confined || everyone_is_pinned ? PIN_BIT(PIN_SIGNALS) : 0);
+	if (mask_is_mirrored(task_of(thread)))
 		thread->fiber.attention |= ATTENTION_SIGNAL;
 	return true;
 }
@@ -199,23 +199,20 @@ long serve_exit(struct call *call)
 
 	if (unlikely(mask_is_mirrored(self))) {
 		thread_migrate(&self->thread);
+		if (this_worker()->forbidden & FORBIDDEN_EVERYTHING)
+			plain_call(call); /* deaths.c does the rest */
 		signal_set_mask(self, UINT64_MAX);
 	}
 	retire(self, (int)call->arg[0]);
 	thread_exit(&self->thread, last_rites);
 }
 
-void task_was_killed(struct thread *thread)
+void task_was_killed(struct task *task, int status)
 {
-	struct worker *home = thread->home;
-
-	thread->pins = 0;
-	retire(task_of(thread), 0);
-	thread->fiber.on_cpu = false;
-	last_rites(thread);
-	home->local.fiber = NULL;
-	home->local.in_program = false;
-	home->role = WORKER_UNUSED;
+	task->thread.pins = 0;
+	retire(task, status);
+	task->thread.fiber.on_cpu = false;
+	last_rites(&task->thread);
 }
 
 static long finish_reports(void *unused)
@@ -275,6 +272,7 @@ long pin_everyone(void)
 		if (!busy && !pinned)
 			break;
 	}
+	report_stop();
 	if (!scheduler.stopped)
 		pool_stop();
 	return 0;

@@ -18,8 +18,10 @@ bool clone_parse(const struct call *call, struct clone_request *request);
 bool clone_makes_thread(const struct regs *regs);
 finish_fn clone_process;
 
-/* Ends a thread whose home a seccomp filter has killed. */
-void task_was_killed(struct thread *thread);
+/* Ends a thread whose kernel thread is gone. */
+void task_was_killed(struct task *task, int status);
+/* Releases the locks that a worker held if it died in fork. */
+void fork_was_killed(struct worker *worker);
 /* Pins every thread, now and to come, and ends the pool. Returns 0 or -errno. */
 long pin_everyone(void);
 

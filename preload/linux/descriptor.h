@@ -23,6 +23,9 @@ enum file_kind {
 	FILE_TASK_LIST, /* /proc/self/task */
 	FILE_TASK_DIRECTORY,
 	FILE_TASK_NAME,
+	FILE_TASK_STAT,
+	FILE_TASK_STATUS,
+	FILE_DESCRIPTOR_LIST, /* /proc/self/fd */
 };
 
 enum descriptor_fact {

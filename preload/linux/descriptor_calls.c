@@ -226,6 +226,10 @@ long serve_fcntl(struct call *call)
 		return serve_dup(call);
 	case F_SETFL:
 		return change_flags(call);
+	case F_SETOWN: /* any thread's id stands for the process */
+		if (tid_is_virtual((int)call->arg[2]))
+			call->arg[2] = process_id;
+		return plain_call(call);
 	case F_SETOWN_EX:
 		return set_owner(call);
 	case F_GETOWN_EX:

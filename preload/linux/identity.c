@@ -137,7 +137,7 @@ long serve_prctl(struct call *call)
 		return serve_privileges(call);
 	case PR_CAP_AMBIENT:
 		return call->arg[1] == PR_CAP_AMBIENT_IS_SET ? plain_call(call)
-							     : call_pinned(call, PIN_PRIVILEGES);
+							     : serve_privileges(call);
 	case PR_SET_TIMERSLACK:
 		if (!this_worker()->confined && call->arg[1] == sys(SYS_prctl, PR_GET_TIMERSLACK))
 			return 0;

@@ -24,6 +24,17 @@ struct birth {
 	char name[THREAD_NAME_SIZE]; /* empty to keep the home's */
 };
 
+static struct worker *forking; /* under tasks_lock */
+
+void fork_was_killed(struct worker *worker)
+{
+	if (forking != worker)
+		return;
+	forking = NULL;
+	store_release(tasks_lock.held, 0);
+	store_release(rewrite_lock.held, 0);
+}
+
 static void be_born(void *argument)
 {
 	struct birth *birth = argument;
@@ -32,8 +43,10 @@ static void be_born(void *argument)
 		signals_hand_back(birth->flags & CLONE_CLEAR_SIGHAND);
 	if (birth->name[0])
 		sys(SYS_prctl, PR_SET_NAME, birth->name);
-	if (!(birth->flags & CLONE_VM))
+	if (!(birth->flags & CLONE_VM)) {
+		forking = NULL;
 		runtime_forget(!(birth->flags & CLONE_FILES));
+	}
 	gs_write(birth->gs);
 	context_sigreturn(birth->context);
 }
@@ -70,14 +83,17 @@ static NOINLINE long give_birth(struct call *call, const struct clone_request *r
 	struct birth *birth = prepare_birth(this_task(), request, context, top);
 	uint64_t mask;
 
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	/* Before signals are blocked: a holder may be waiting for a set*id, and that for us. */
 	if (copies_memory) {
 		lock_take(&rewrite_lock, RANK_REWRITE);
 		tasks_lock_take();
+		forking = this_worker();
 	}
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
 	long result = clone_call(call, be_born, birth, birth);
 
 	if (copies_memory) {
+		forking = NULL;
 		tasks_lock_release();
 		lock_release(&rewrite_lock, RANK_REWRITE);
 	}
@@ -102,16 +118,14 @@ long clone_process(struct call *call, struct context *context)
 }
 
 /* Hands the thread's signal state to the kernel, for the new program to inherit. */
-static long exec_here(struct call *call)
+static long exec_here(void *call)
 {
 	struct task *self = this_task();
 	struct worker *worker = this_worker();
 	uint64_t mask = self->mask, before = worker->kernel_mask;
-	uint64_t inheritable = mask & ~RUNTIME_SIGNALS;
-
 	/* If the exec fails, pending signals stay with the home, and so must the thread. */
-	if (!at_home())
-		inheritable = 0;
+	uint64_t inheritable = at_home() ? mask & ~RUNTIME_SIGNALS : 0;
+
 	if (self->pending & inheritable)
 		thread_pin(&self->thread, PIN_SIGNALS);
 	report_finish();
@@ -119,13 +133,15 @@ static long exec_here(struct call *call)
 	for (unsigned steps = 0; worker->call_state & CALL_KICKED;)
 		back_off(&steps);
 	tasks_lock_take();
-	signals_move_to_kernel(self, inheritable);
 	signals_prepare_exec(true);
-	tasks_lock_release();
 	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	uint64_t lent = signals_hand_to_exec(self, inheritable);
+
+	tasks_lock_release();
 
 	long result = blocking_call(call, MAY_BLOCK);
 
+	signals_drop_copies(lent);
 	worker_set_mask(before);
 	tasks_lock_take();
 	signals_prepare_exec(false);
@@ -140,7 +156,7 @@ long serve_exec(struct call *call)
 {
 	/* Without a home, a pool worker will do: nothing of it outlives a successful exec. */
 	pin_self(PIN_CALL);
-	long result = on_large_stack(exec_here, call);
+	long result = on_worker_stack(exec_here, call);
 
 	unpin_self(PIN_CALL);
 	return result;

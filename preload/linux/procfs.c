@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "preload/linux/calls.h"
@@ -27,6 +29,16 @@ static bool has_directory(const struct call *call)
 static bool opens(const struct call *call)
 {
 	return call->nr == SYS_open || call->nr == SYS_openat || call->nr == OPENAT2;
+}
+
+static const char *const copied_files[] = {"comm", "stat", "status"}; /* from FILE_TASK_NAME on */
+
+static enum file_kind kind_of_copy(const char *file)
+{
+	for (size_t i = 0; i < LENGTH(copied_files); i++)
+		if (text_equals(file, copied_files[i]))
+			return FILE_TASK_NAME + i;
+	return FILE_UNKNOWN;
 }
 
 /* What follows the component `name`, or NULL. */
@@ -70,7 +82,7 @@ static struct target resolve(const char *path, struct descriptor *directory)
 	if (*path != '/' && directory && directory->kind == FILE_TASK_LIST && *path)
 		return in_task_list(path);
 	if (*path != '/' && directory && directory->kind == FILE_TASK_DIRECTORY &&
-	    procfs_rewrites(path))
+	    kind_of_copy(path))
 		return (struct target){THREAD, directory->tid, path, false};
 	if (!in_proc)
 		return (struct target){0};
@@ -82,7 +94,7 @@ static struct target resolve(const char *path, struct descriptor *directory)
 		return (struct target){0};
 	if (after_component(rest, "task"))
 		return in_task_list(after_component(rest, "task"));
-	if (id != process_id || after_component(rest, "attr"))
+	if (id != process_id || after_component(rest, "attr") || after_component(rest, "comm"))
 		return (struct target){THREAD, id, rest, false};
 	return (struct target){0};
 }
@@ -96,21 +108,58 @@ static long open_flags(const struct call *call)
 	return (long)flags;
 }
 
-/* Puts a memfd with the thread's version of the file in place of the stand-in's, `fd`. */
-static long substitute(int fd, const char *path, const char *file, int32_t tid, long flags)
+/* Returns the kernel thread's id, or -errno. */
+static long add_stand_in_path(struct text *path, int32_t tid, const char *file)
 {
-	char original[2 * PAGE], rewritten[2 * PAGE];
-	struct text text = TEXT_IN(rewritten);
+	long real = tid == process_id ? process_id : task_stand_in(tid);
 
-	sys(SYS_close, fd);
-	text_read_file(path, original, sizeof original);
+	text_add(path, "/proc/self/task/");
+	text_add_number(path, real);
+	text_add(path, *file ? "/" : "");
+	text_add(path, file);
+	return real;
+}
+
+/* Writes the thread's version of the file to the memfd `fd`, or to a new one if that is -1. */
+static long write_copy(long fd, const char *file, int32_t tid, long flags)
+{
+	char path[64], original[2 * PAGE], rewritten[2 * PAGE];
+	struct text name = TEXT_IN(path), text = TEXT_IN(rewritten);
+
+	if (add_stand_in_path(&name, tid, file) < 0)
+		return -ESRCH;
+	long length = text_read_file(path, original, sizeof original);
+
+	if (length < 0)
+		return length;
 	if (!procfs_rewrite(&text, file, original, tid))
-		return -ENOENT;
-	long copy = sys(SYS_memfd_create, file, flags & O_CLOEXEC ? CLOEXEC_MEMFD : 0);
+		return -ESRCH;
+	if (fd < 0 && (fd = sys(SYS_memfd_create, file, flags & O_CLOEXEC ? CLOEXEC_MEMFD : 0)) < 0)
+		return fd;
+	sys(SYS_pwrite64, fd, rewritten, text.length, 0);
+	sys(SYS_ftruncate, fd, text.length);
+	return fd;
+}
 
-	if (copy >= 0)
-		sys(SYS_pwrite64, copy, rewritten, text.length, 0);
-	return copy;
+static long refresh_copy(struct call *call)
+{
+	struct descriptor *descriptor = descriptor_peek((int)call->arg[0]);
+	unsigned which = descriptor->kind - FILE_TASK_NAME;
+
+	/* A file that is not one of our copies has no seals to ask for. */
+	if (which < LENGTH(copied_files) && sys(SYS_fcntl, call->arg[0], F_GET_SEALS) >= 0 &&
+	    write_copy((int)call->arg[0], copied_files[which], descriptor->tid, 0) == -ESRCH)
+		sys(SYS_ftruncate, call->arg[0], 0);
+	return 0;
+}
+
+/* lseek and pread64. Going back to the start of a file in /proc gives its contents of now. */
+long serve_reread(struct call *call)
+{
+	if (unlikely(descriptor_known_kind((int)call->arg[0]) >= FILE_TASK_NAME) &&
+	    !call->arg[call->nr == SYS_lseek ? 1 : 3] && !this_worker()->confined)
+		on_large_stack(refresh_copy, call);
+	return real_call(call, MAY_BLOCK);
 }
 
 static long opened(long fd, enum file_kind kind, int32_t tid)
@@ -149,29 +198,22 @@ static long serve_thread_path(struct call *call, const struct target *target)
 	if (own && flags & O_ACCMODE && after_component(file, "attr") &&
 	    !pin_self(PIN_KERNEL_STATE))
 		return -EAGAIN;
-	long real = target->tid == process_id ? process_id : task_stand_in(target->tid);
-
-	if (real < 0)
+	if (add_stand_in_path(&text, target->tid, file) < 0)
 		return -ENOENT;
-	text_add(&text, "/proc/self/task/");
-	text_add_number(&text, real);
-	text_add(&text, *target->rest ? "/" : "");
-	text_add(&text, file);
 	if (!target->is_link || opens(call))
 		call->arg[has_directory(call)] = (long)path;
 	result = real_call(call, MAY_BLOCK);
 	if (result < 0 || !opens(call))
 		return target->is_link && result > 0 ? read_thread_self(call) : result;
 
-	bool is_name = text_equals(file, "comm");
+	enum file_kind kind = kind_of_copy(file);
 
-	if (procfs_rewrites(file) && !(flags & O_PATH) && !(is_name && target->tid == process_id) &&
-	    !this_worker()->confined)
-		result = substitute((int)result, path, file, target->tid, flags);
-	return opened(result,
-		      is_name ? FILE_TASK_NAME
-		      : *file ? FILE_UNKNOWN
-			      : FILE_TASK_DIRECTORY,
+	if (kind && !(flags & O_PATH) && !(kind == FILE_TASK_NAME && target->tid == process_id) &&
+	    !this_worker()->confined) {
+		sys(SYS_close, result);
+		result = write_copy(-1, file, target->tid, flags);
+	}
+	return opened(result == -ESRCH ? -ENOENT : result, *file ? kind : FILE_TASK_DIRECTORY,
 		      target->tid);
 }
 
@@ -199,16 +241,88 @@ static long serve_proc_path(struct call *call)
 	return serve_plain_path(call);
 }
 
-/* The forms of open, stat, access and readlink. */
+/* Starts `text` with the path of an open directory, or the current one, if that is in /proc. */
+static bool add_directory(struct text *text, int fd)
+{
+	char link[32];
+	struct text name = TEXT_IN(link);
+
+	text_add(&name, "/proc/thread-self/");
+	text_add(&name, fd == AT_FDCWD ? "cwd" : "fd/");
+	if (fd != AT_FDCWD)
+		text_add_number(&name, fd);
+	text->length = max64(sys(SYS_readlink, link, text->start, text->capacity - 1), 0);
+	text->start[text->length] = 0;
+	return text_after(text->start, "/proc");
+}
+
+static long may_name_a_thread(void *argument)
+{
+	const struct call *call = argument;
+	char path[PATH_SIZE] = "";
+	int32_t id;
+
+	user_copy_string(path, (char *)call->arg[has_directory(call)], sizeof path);
+	for (const char *at = path; at; at = text_find(at, "/"))
+		if (after_number(at, &id) && tid_is_virtual(id))
+			return true;
+	return false;
+}
+
+/* A relative path that the kernel did not find may lead through a thread's id. */
+static long serve_missing_path(struct call *call)
+{
+	char given[PATH_SIZE], path[PATH_SIZE];
+	struct text text = TEXT_IN(path);
+
+	if (user_copy_string(given, (char *)call->arg[has_directory(call)], sizeof given) <= 0 ||
+	    !add_directory(&text, has_directory(call) ? (int)call->arg[0] : AT_FDCWD))
+		return -ENOENT;
+	text_add(&text, "/");
+	text_add(&text, text_after(given, "./") ?: given);
+	struct target target = resolve(path, NULL);
+
+	return target.what == THREAD ? serve_thread_path(call, &target) : -ENOENT;
+}
+
+/* The forms of open, stat, access and readlink, and chdir. */
 long serve_path(struct call *call)
 {
-	char start[sizeof "/proc/"];
+	char start[sizeof "/proc/"] = "";
 
-	if ((user_copy_string(start, (char *)call->arg[has_directory(call)], sizeof start) > 0 &&
-	     text_equals(start, "/proc/")) ||
+	user_copy_string(start, (char *)call->arg[has_directory(call)], sizeof start);
+	if (text_equals(start, "/proc/") ||
 	    (has_directory(call) && descriptor_known_kind((int)call->arg[0]) >= FILE_TASK_LIST))
 		return on_large_stack(serve_proc_path, call);
-	return serve_plain_path(call);
+	long result = serve_plain_path(call);
+
+	if (result == -ENOENT && *start != '/' && !this_worker()->confined &&
+	    on_worker_stack(may_name_a_thread, call))
+		return on_large_stack(serve_missing_path, call);
+	return result;
+}
+
+long procfs_classify_directory(struct call *call)
+{
+	char path[PATH_SIZE];
+	struct text text = TEXT_IN(path);
+	struct statfs system = {0};
+	int fd = (int)call->arg[0];
+	int32_t id = 0;
+
+	if (sys(SYS_fstatfs, fd, &system) != 0 || system.f_type != PROC_SUPER_MAGIC ||
+	    !add_directory(&text, fd))
+		return FILE_ORDINARY;
+	const char *rest = after_number(path + strlen("/proc"), &id);
+
+	if (id != process_id || !rest)
+		return FILE_ORDINARY;
+	if (text_equals(rest, "/task"))
+		return FILE_TASK_LIST;
+	if (text_after(rest, "/task/"))
+		rest = after_number(rest + strlen("/task/"), &id) ?: "";
+	return text_equals(rest, "/fd") || text_equals(rest, "/fdinfo") ? FILE_DESCRIPTOR_LIST
+									: FILE_ORDINARY;
 }
 
 long procfs_write_name(struct descriptor *descriptor, struct call *call)

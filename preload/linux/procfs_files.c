@@ -1,9 +1,10 @@
-/* The contents of a thread's comm, stat and status, and the listing of /proc/self/task. */
+/* The contents of a thread's comm, stat and status, and the listings that differ. */
 #include <dirent.h>
 #include <unistd.h>
 
 #include "core/cpu_time.h"
 #include "preload/linux/calls.h"
+#include "preload/linux/own_descriptors.h"
 #include "preload/linux/procfs.h"
 #include "preload/linux/real_call.h"
 #include "x86/user_memory.h"
@@ -17,12 +18,6 @@ struct portrait {
 	bool asleep;
 	uint64_t cpu_ticks, pending, mask;
 };
-
-bool procfs_rewrites(const char *file)
-{
-	return text_equals(file, "comm") || text_equals(file, "stat") ||
-	       text_equals(file, "status");
-}
 
 static bool portray(int32_t tid, struct portrait *portrait)
 {
@@ -166,9 +161,42 @@ static long list_threads(struct call *call)
 	return size;
 }
 
+/* Takes our descriptors out of a listing that the kernel has just written. Returns its new size. */
+static long leave_out_own(char *listing, long size, bool old_format)
+{
+	long kept = 0;
+
+	for (long at = 0; at < size;) {
+		struct dirent64 *entry = (struct dirent64 *)(listing + at);
+		const char *name = entry->d_name - old_format;
+		long length = entry->d_reclen;
+		bool own = *name != '.' && is_own_descriptor((int)text_number(&name, 10));
+
+		for (long i = 0; !own && i < length; i++)
+			listing[kept++] = listing[at + i];
+		at += length;
+	}
+	return kept;
+}
+
+static long list_descriptors(struct call *call)
+{
+	long size, kept = 0;
+
+	while (!kept && (size = plain_call(call)) > 0)
+		kept = leave_out_own((char *)call->arg[1], size, call->nr == SYS_getdents);
+	return kept ?: size;
+}
+
 long serve_getdents(struct call *call)
 {
-	return descriptor_known_kind((int)call->arg[0]) == FILE_TASK_LIST
-		       ? list_threads(call)
-		       : real_call(call, MAY_BLOCK);
+	struct descriptor *descriptor = descriptor_create((int)call->arg[0]);
+	long kind = descriptor ? descriptor->kind : FILE_ORDINARY;
+
+	if (!kind && !this_worker()->confined &&
+	    (kind = on_large_stack(procfs_classify_directory, call)) >= FILE_TASK_LIST)
+		descriptor->kind = kind;
+	if (kind == FILE_DESCRIPTOR_LIST)
+		return list_descriptors(call);
+	return kind == FILE_TASK_LIST ? list_threads(call) : real_call(call, MAY_BLOCK);
 }

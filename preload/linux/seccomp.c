@@ -10,11 +10,11 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "core/monitor.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/clone.h"
+#include "preload/linux/deaths.h"
 #include "preload/linux/signal.h"
-#include "preload/report/report.h"
+#include "preload/options.h"
 #include "preload/rewrite.h"
 #include "x86/user_memory.h"
 
@@ -22,7 +22,8 @@ enum need {
 	ESSENTIAL,
 	OPTIONAL /* it may fail, but not kill */,
 	EQUIPS /* a new worker's */,
-	MAPS
+	MAPS,
+	REPORTS /* optional too, and only made for a stats file or a trace */
 };
 enum { STEP_BUDGET = 100000, DEEPEST_BRANCH = 64, GUARD_INSTALL = 102, BAD = -1 };
 
@@ -44,7 +45,7 @@ static const struct own_call {
 	{{SYS_munmap, {1}}, 0, MAPS},
 	{{SYS_madvise, {1, 0, GUARD_INSTALL}}, FIXED(2), OPTIONAL},
 	{{SYS_madvise, {1, 0, MADV_NOHUGEPAGE}}, FIXED(2), OPTIONAL},
-	{{SYS_clone, {0x350e00}}, FIXED(0), ESSENTIAL}, /* a thread without CLONE_VM: EINVAL */
+	{{SYS_clone, {0x3d0e00}}, FIXED(0), ESSENTIAL}, /* a thread without CLONE_VM: EINVAL */
 	{{SYS_epoll_create1, {BAD}}, 0, ESSENTIAL},
 	{{SYS_epoll_ctl, {BAD}}, 0, ESSENTIAL},
 	{{SYS_epoll_wait, {BAD}}, 0, ESSENTIAL},
@@ -71,6 +72,8 @@ static const struct own_call {
 	{{SYS_newfstatat, {BAD}}, 0, OPTIONAL},
 	{{SYS_openat, {BAD}}, 0, OPTIONAL},
 	{{SYS_close_range, {1, 0}}, 0, OPTIONAL},
+	{{SYS_fstatfs, {BAD}}, 0, OPTIONAL},
+	{{SYS_readlink, {0}}, 0, OPTIONAL},
 	{{SYS_memfd_create, {0}}, 0, OPTIONAL},
 	{{SYS_tgkill, {0}}, 0, ESSENTIAL},
 	{{SYS_rt_tgsigqueueinfo, {0}}, 0, OPTIONAL},
@@ -87,7 +90,22 @@ static const struct own_call {
 	{{SYS_capget, {0}}, 0, OPTIONAL},
 	{{SYS_getpid, {0}}, 0, ESSENTIAL},
 	{{SYS_getuid, {0}}, 0, ESSENTIAL},
+	{{SYS_set_tid_address, {0}}, 0, OPTIONAL},
+	{{SYS_renameat, {BAD}}, 0, REPORTS},
+	{{SYS_unlinkat, {BAD}}, 0, REPORTS},
+	{{SYS_flock, {BAD}}, 0, REPORTS},
+	{{SYS_fchown, {BAD}}, 0, REPORTS},
 };
+
+static bool may_fail(const struct own_call *own)
+{
+	return own->need == OPTIONAL || own->need == REPORTS;
+}
+
+static bool is_made(const struct own_call *own)
+{
+	return own->need != REPORTS || options.stats[0] || options.trace[0];
+}
 
 static const char forbidden[] = "a seccomp filter forbids calls that the scheduler makes";
 static const char *early_obstacle;
@@ -139,7 +157,7 @@ static bool permits_from(struct trial *trial, size_t at, bool known, uint32_t va
 		if (BPF_CLASS(step.code) == BPF_RET)
 			return BPF_RVAL(step.code) == BPF_K &&
 			       (action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG ||
-				(action == SECCOMP_RET_ERRNO && trial->own->need == OPTIONAL));
+				(action == SECCOMP_RET_ERRNO && may_fail(trial->own)));
 		if (step.code == (BPF_LD | BPF_W | BPF_ABS)) {
 			known = load_word(trial->own, step.k, &value);
 		} else if (step.code == (BPF_ALU | BPF_AND | BPF_K)) {
@@ -170,10 +188,13 @@ static struct request request_in(const struct call *call)
 	bool by_prctl = call->nr == SYS_prctl;
 	long mode = by_prctl ? call->arg[1] - SECCOMP_MODE_STRICT : (uint32_t)call->arg[0];
 	bool filters = mode == SECCOMP_SET_MODE_FILTER;
+	/* libseccomp probes the kernel by asking for strict mode with a flag. */
+	bool strict = mode == SECCOMP_SET_MODE_STRICT &&
+		      (by_prctl || (!(uint32_t)call->arg[1] && !call->arg[2]));
 
 	if (by_prctl && (int)call->arg[0] != PR_SET_SECCOMP)
 		return (struct request){0};
-	return (struct request){mode == SECCOMP_SET_MODE_STRICT || (filters && call->arg[2]),
+	return (struct request){strict || (filters && call->arg[2]),
 				!by_prctl && filters && call->arg[1] & SECCOMP_FILTER_FLAG_TSYNC,
 				filters ? (void *)call->arg[2] : NULL};
 }
@@ -188,7 +209,8 @@ static bool permits(const struct sock_fprog *given, unsigned needs)
 	for (const struct own_call *own = own_calls; own < own_calls + LENGTH(own_calls); own++) {
 		struct trial trial = {program.filter, program.len, own, STEP_BUDGET};
 
-		if (needs & 1U << own->need && !permits_from(&trial, 0, false, 0, 0))
+		if (needs & 1U << own->need && is_made(own) &&
+		    !permits_from(&trial, 0, false, 0, 0))
 			return false;
 	}
 	return true;
@@ -205,6 +227,12 @@ void seccomp_note_early(const struct call *call)
 	filters_seen++;
 }
 
+void seccomp_note_fork(void)
+{
+	if (this_worker()->confined && this_thread()->pins & PIN_BIT(PIN_SECCOMP))
+		early_obstacle = forbidden;
+}
+
 const char *seccomp_early_obstacle(void)
 {
 	return early_obstacle;
@@ -216,10 +244,9 @@ static _Noreturn void try_own_calls(void *unused)
 	sys(SYS_prlimit64, 0, RLIMIT_CORE, &(struct rlimit){0}, NULL);
 	sys(SYS_prctl, PR_SET_DUMPABLE, 0);
 	for (const struct own_call *own = own_calls; own < own_calls + LENGTH(own_calls); own++) {
-		long result = plain_call(&own->call);
+		long result = is_made(own) ? plain_call(&own->call) : 0;
 
-		if (own->need != OPTIONAL &&
-		    (result == -EPERM || result == -EACCES || result == -ENOSYS))
+		if (!may_fail(own) && (result == -EPERM || result == -EACCES || result == -ENOSYS))
 			sys(SYS_exit_group, 1);
 	}
 	for (;;)
@@ -254,37 +281,87 @@ static void confine(struct worker *home, unsigned limits)
 	home->forbidden |= limits;
 }
 
-static long install(struct call *call, struct context *context)
+static bool can_kill_a_thread(const struct sock_fprog *given)
 {
-	struct request request = request_in(call);
+	struct sock_fprog program;
+	struct sock_filter step;
+
+	if (!given || !user_copy(&program, given, sizeof program))
+		return true;
+	for (size_t at = 0; at < program.len && user_copy(&step, &program.filter[at], sizeof step);
+	     at++)
+		if (BPF_CLASS(step.code) == BPF_RET &&
+		    (BPF_RVAL(step.code) != BPF_K ||
+		     (step.k & SECCOMP_RET_ACTION_FULL) == SECCOMP_RET_KILL_THREAD))
+			return true;
+	return false;
+}
+
+/* The kernel checks flags, length and permission before it reads the code. Returns 0 or -errno. */
+static long rehearse(struct call call)
+{
+	struct sock_fprog program;
+
+	if (!user_copy(&program, (void *)call.arg[2], sizeof program))
+		return -EFAULT;
+	program.filter = (struct sock_filter *)BAD;
+	call.arg[2] = (long)&program;
+	long result = plain_call(&call);
+
+	return result == -EFAULT ? 0 : result;
+}
+
+static long install_harmless(struct call *call, struct request request)
+{
+	if (can_kill_a_thread(request.program))
+		deaths_expect();
+	long result = call_pinned(call, PIN_SECCOMP);
+
+	/* The pool now has the caller's filters and no_new_privs. */
+	if (result == 0 && request.to_all_threads && !scheduler.stopped)
+		unpin_self(PIN_SECCOMP);
+	return result;
+}
+
+static long install_confining(struct call *call, struct request request)
+{
 	struct task *self = this_task();
-	bool harmless = permits(request.program, UINT32_MAX);
-	unsigned limits = (permits(request.program, 1U << EQUIPS) ? 0 : FORBIDDEN_EQUIPPING) |
-			  (permits(request.program, 1U << MAPS) ? 0 : FORBIDDEN_MAPPING);
+	unsigned limits = this_worker()->forbidden |
+			  (permits(request.program, 1U << EQUIPS) ? 0 : FORBIDDEN_EQUIPPING) |
+			  (permits(request.program, 1U << MAPS) ? 0 : FORBIDDEN_MAPPING) |
+			  (request.program ? 0 : FORBIDDEN_EVERYTHING);
 	long result;
 
-	(void)context;
-	/* With TSYNC, a harmless filter reaches the pool too, and sets nobody apart. */
-	if (harmless)
-		return call_pinned(call, request.to_all_threads ? PIN_PRIVILEGES : PIN_SECCOMP);
+	/* What follows cannot be undone. */
+	if (request.program && (result = rehearse(*call)) < 0)
+		return result;
 	if (!pin_self(PIN_SECCOMP) || !pin_self(PIN_SIGNALS))
 		return -EAGAIN;
 	signal_set_mask(self, self->mask);
 	/* A worker without Syscall User Dispatch depends on every site being rewritten. */
 	if (limits & FORBIDDEN_EQUIPPING && !this_worker()->confined)
 		rewrite_all_of_libc();
-	if (request.to_all_threads) {
-		report_stop();
-		if ((result = pin_everyone()) < 0)
-			return result;
+	if (request.to_all_threads && (result = pin_everyone()) < 0)
+		return result;
+	if (can_kill_a_thread(request.program))
+		deaths_expect();
+	if (request.to_all_threads)
 		for_each_worker (worker)
 			confine(worker, limits);
-	} else {
-		monitor_expect_deaths();
-	}
 	if ((result = plain_call(call)) >= 0)
 		confine(this_worker(), limits);
 	return result;
+}
+
+static long install(struct call *call, struct context *context)
+{
+	struct request request = request_in(call);
+	/* TSYNC also spreads the filters that the caller has already. */
+	bool harmless = permits(request.program, UINT32_MAX) &&
+			!(request.to_all_threads && this_worker()->confined);
+
+	(void)context;
+	return harmless ? install_harmless(call, request) : install_confining(call, request);
 }
 
 long serve_seccomp(struct call *call)

@@ -13,6 +13,8 @@
 
 /* The program has made this call, successfully, before its first thread. */
 void seccomp_note_early(const struct call *call);
+/* In the child of a fork, which has the filter of the thread that forked. */
+void seccomp_note_fork(void);
 /* Both return why M:N cannot start, or NULL. The first makes no syscall. */
 const char *seccomp_early_obstacle(void);
 const char *seccomp_probe(uint64_t filters); /* how many are in force, or 0 if unknown */

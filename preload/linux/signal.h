@@ -44,7 +44,7 @@ extern INTERNAL _Atomic uint64_t signalfd_masks;
 extern INTERNAL _Atomic uint64_t signals_waiting;
 void signal_queue_init(void);
 void signal_limit_changed(void);
-/* These six are called under tasks_lock. Discarding with no task means everywhere. */
+/* These seven are called under tasks_lock. Discarding with no task means everywhere. */
 long signal_post(struct task *task, const siginfo_t *info);
 bool signal_dequeue(struct task *task, uint64_t set, siginfo_t *info);
 bool signal_take_from_process(uint64_t set, siginfo_t *info);
@@ -52,6 +52,9 @@ bool signal_take_from_process(uint64_t set, siginfo_t *info);
 bool signal_pull_from_process(struct task *self);
 void signals_discard(struct task *task, uint64_t set);
 void signals_move_to_kernel(struct task *self, uint64_t set);
+/* Moves `set`, and copies the pending FAULT_SIGNALS, which it returns: they must be blocked. */
+uint64_t signals_hand_to_exec(struct task *self, uint64_t set);
+void signals_drop_copies(uint64_t set);
 /* Makes one of the RUNTIME_SIGNALS pending for the process, which the kernel cannot keep blocked.
  */
 void signal_keep_for_process(const siginfo_t *info);

@@ -152,7 +152,10 @@ static bool take_kept(uint64_t set, siginfo_t *info)
 
 bool signal_take_from_process(uint64_t set, siginfo_t *info)
 {
-	return take_kept(set, info) || (!this_worker()->confined && take_from_kernel(set, info));
+	/* A filter may forbid the call, and a thread under one is served by the kernel anyway. */
+	bool may_ask = !this_worker()->confined || !mask_is_mirrored(this_task());
+
+	return take_kept(set, info) || (may_ask && take_from_kernel(set, info));
 }
 
 void signal_keep_for_process(const siginfo_t *info)
@@ -187,6 +190,22 @@ void signals_move_to_kernel(struct task *self, uint64_t set)
 
 	while (signal_dequeue(self, set, &info))
 		sys(SYS_rt_tgsigqueueinfo, process_id, this_worker()->tid, info.si_signo, &info);
+}
+
+uint64_t signals_hand_to_exec(struct task *self, uint64_t set)
+{
+	uint64_t copied = (self->pending | state.kept) & self->mask & FAULT_SIGNALS;
+
+	signals_move_to_kernel(self, set);
+	for (uint64_t left = copied; left; left &= left - 1)
+		sys(SYS_tgkill, process_id, this_worker()->tid, lowest(left));
+	return copied;
+}
+
+void signals_drop_copies(uint64_t set)
+{
+	while (set && sys(SYS_rt_sigtimedwait, &set, NULL, &(struct timespec){0}, sizeof set) > 0)
+		continue;
 }
 
 uint64_t signals_pending_for_process(void)

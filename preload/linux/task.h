@@ -76,6 +76,12 @@ static inline bool task_is_main(const struct task *task)
 	return task->thread.slot == 0;
 }
 
+/* Whether it is the only live thread. */
+static inline bool task_is_alone(struct task *task)
+{
+	return thread_from(0) == &task->thread && !thread_from(task->thread.slot + 1);
+}
+
 static inline void attend(struct task *self, enum attention attention)
 {
 	atomic_fetch_or(&self->thread.fiber.attention, attention);
