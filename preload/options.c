@@ -38,7 +38,7 @@ static int position_in(const char *choices, const char *word)
 	for (int position = 0; choices; choices = text_find(choices, "|"), position++) {
 		const char *rest = text_after(choices, word);
 
-		if (rest && (!*rest || *rest == '|'))
+		if (rest && (!*rest || *rest == '|') && !text_find(word, "|"))
 			return position;
 	}
 	return -1;
