@@ -1,7 +1,8 @@
 /* A program that starts no thread is single-threaded to the kernel, even after it has blocked.
  * Sandbox tools depend on this, as unshare refuses a threaded process. */
 #include "tests/cases/case.h"
-#include <sys/single_threaded.h>
+
+extern char __libc_single_threaded __attribute__((weak)); /* since glibc 2.32 */
 
 int main(void)
 {
@@ -17,7 +18,7 @@ int main(void)
 		OK(reap(child));
 	}
 	burn_ms(30);
-	CHECK(__libc_single_threaded);
+	CHECK(!&__libc_single_threaded || __libc_single_threaded);
 	OK(stat("/proc/self/task", &tasks));
 	CHECK(tasks.st_nlink == 3);			     /* two, plus one per thread */
 	CHECK(unshare(CLONE_THREAD) == 0 || errno == EPERM); /* containers may forbid the call */
