@@ -47,7 +47,8 @@ long blocking_call(const struct call *call, enum blocks blocks)
 			break;
 		}
 	}
-	if (!worker->processor && worker->role == WORKER_POOL)
+	if (!worker->processor &&
+	    (worker->role == WORKER_POOL || (!self->pins && worker->calls_until_leaving-- == 0)))
 		atomic_fetch_or(&self->fiber.attention, ATTENTION_MIGRATE);
 	if (result == -EINTR && (self->fiber.attention & ATTENTION_SIGNAL ||
 				 errands != load_relaxed(worker->errands_done)))

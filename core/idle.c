@@ -69,6 +69,7 @@ bool processors_init(uint32_t limit)
 		.chore_interval = ns_to_ticks(50 * MICROSECOND),
 		.poll_interval = ns_to_ticks(100 * MICROSECOND),
 		.hog_interval = ns_to_ticks(2 * MILLISECOND),
+		.inherited_slice = ns_to_ticks(400 * MICROSECOND),
 		.grace = ns_to_ticks(5 * MICROSECOND),
 		.saturation = ns_to_ticks(MILLISECOND),
 		.worthwhile_slice = ns_to_ticks(MICROSECOND),

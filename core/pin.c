@@ -3,6 +3,8 @@
 #include "core/monitor.h"
 #include "core/park.h"
 
+enum { CALLS_BEFORE_LEAVING = 16 };
+
 struct worker *home_start_as_copy(unsigned long unshared)
 {
 	return worker_start(WORKER_HOME, worker_loop, unshared);
@@ -60,18 +62,25 @@ bool pin_self(enum pin_cause cause)
 	if (!home_of_self())
 		return false;
 	thread_pin(this_thread(), cause);
+	atomic_fetch_and(&this_thread()->fiber.attention, ~ATTENTION_MIGRATE);
 	thread_migrate(this_thread());
 	return true;
 }
 
-void unpin_self(enum pin_cause cause)
+void unpin_self_lazily(enum pin_cause cause)
 {
 	struct thread *self = this_thread();
 	unsigned left = atomic_fetch_and(&self->pins, ~PIN_BIT(cause)) & ~PIN_BIT(cause);
 
 	if (self->home && !(left & INHERITED_PINS))
 		self->home->changed = false;
-	atomic_fetch_or(&self->fiber.attention, ATTENTION_MIGRATE);
+	this_worker()->calls_until_leaving = CALLS_BEFORE_LEAVING;
+}
+
+void unpin_self(enum pin_cause cause)
+{
+	unpin_self_lazily(cause);
+	atomic_fetch_or(&this_thread()->fiber.attention, ATTENTION_MIGRATE);
 }
 
 void home_assign(struct thread *thread)

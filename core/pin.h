@@ -31,6 +31,8 @@ void thread_pin(struct thread *thread, enum pin_cause cause);
 bool pin_self(enum pin_cause cause);
 /* The thread moves back to the pool, if that was its last pin, on its way out of the gate. */
 void unpin_self(enum pin_cause cause);
+/* The same, but it stays until it next parks or has made a few calls: fork is followed by wait. */
+void unpin_self_lazily(enum pin_cause cause);
 
 static inline bool at_home(void)
 {

@@ -93,10 +93,8 @@ static inline void prefetch_upcoming(struct run_queue *queue)
 
 	if (soon)
 		fiber_prefetch(&soon->fiber);
-	if (later) {
-		__builtin_prefetch(later);
-		__builtin_prefetch((char *)later + sizeof *later);
-	}
+	for (int at = 0; later && at < THREAD_RECORD_SIZE; at += CACHE_LINE)
+		__builtin_prefetch((char *)later + at, 1, 2);
 }
 
 static inline void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)

@@ -118,8 +118,10 @@ static struct thread *do_chores(struct processor *processor, uint64_t now)
 	deadlines_expire(processor);
 	refill_from_global(processor);
 	poll_if_due(processor, now);
-	if (load_relaxed(queue->ends.head) == processor->head_at_chores &&
-	    run_queue_ring_length(queue))
+	if (load_relaxed(queue->ends.head) != processor->head_at_chores ||
+	    !run_queue_ring_length(queue))
+		processor->ring_moved_at = now;
+	if (now - processor->ring_moved_at > tuning.inherited_slice)
 		while ((thread = run_queue_take_next(queue)))
 			if (!run_queue_push(queue, thread))
 				global_queue_push(&scheduler.woken, thread);

@@ -83,6 +83,7 @@ struct worker {
 	_Atomic(struct thread *) assigned; /* a home's thread, once runnable; its waker writes */
 	_Atomic(struct thread *) resident; /* whose home this is */
 	struct deadline wait_ends;	   /* of its thread's wait: a home keeps its own time */
+	uint8_t calls_until_leaving;	   /* for a thread that is here without a pin */
 	_Atomic bool dismissed;		   /* a home that is no longer needed */
 	bool changed;			   /* its kernel state differs from the pool's */
 	uint8_t forbidden; /* enum forbidden: what a confined worker's filter rules out */

@@ -98,14 +98,14 @@ static inline uintptr_t fs_read(void)
  */
 static inline void fiber_prefetch(const struct fiber *fiber)
 {
-	enum { LINE = 64, FRAME_LINES = 20, CANCEL_STATE_AT = 0x308 };
+	enum { LINE = 64, FRAME_LINES = 16, CANCEL_STATE_AT = 0x308 };
 	const char *frames = *(void *const volatile *)&fiber->sp;
 	const char *descriptor = (const char *)*(const volatile uintptr_t *)&fiber->fs;
 
-	for (int line = 0; line < FRAME_LINES; line++)
-		__builtin_prefetch(frames + line * LINE, 1, 2);
 	__builtin_prefetch(descriptor, 0, 2);
 	__builtin_prefetch(descriptor + CANCEL_STATE_AT, 1, 2);
+	for (int line = 0; line < FRAME_LINES; line++)
+		__builtin_prefetch(frames + line * LINE, 1, 2);
 }
 
 static inline void cpu_pause(void)

@@ -289,6 +289,13 @@ static long serve_transfer(struct transfer *transfer, struct call *call, bool ou
 		return procfs_write_name(descriptor, call);
 	if (kind == FILE_TERMINAL && at_home())
 		return real_terminal_call(call, MAY_BLOCK);
+	/* An eventfd has room for 2^64 - 2, and no way to write without blocking. */
+	if (kind == FILE_NOWAIT && output && !(descriptor->facts & IS_FIFO)) {
+		long result = real_call(call, MAY_BLOCK);
+
+		pollable_wake_reader(&descriptor->pollable);
+		return result;
+	}
 	if (kind == FILE_ORDINARY || kind >= FILE_TASK_LIST || at_home())
 		return real_call(call, MAY_BLOCK);
 
