@@ -113,7 +113,7 @@ long clone_process(struct call *call, struct context *context)
 	long result = give_birth(call, &request, context);
 
 	descriptors_may_be_shared();
-	unpin_self(PIN_CALL);
+	unpin_self_lazily(PIN_CALL);
 	return result;
 }
 
