@@ -14,14 +14,18 @@ enum { HIGHEST_USER_ADDRESS_BIT = 47, PIDFD_OF_THREAD = 0200 };
 
 long serve_gettid(struct call *call)
 {
-	(void)call;
-	return load_relaxed(this_thread()->tid);
+	struct thread *self = this_thread();
+	long verdict = 0;
+
+	if (unlikely(load_relaxed(self->pins) & PIN_BIT(PIN_SECCOMP)))
+		verdict = plain_call(call);
+	return verdict < 0 ? verdict : load_relaxed(self->tid);
 }
 
 long serve_set_tid_address(struct call *call)
 {
 	this_task()->clear_tid = (int32_t *)call->arg[0];
-	return serve_gettid(call);
+	return this_thread()->tid;
 }
 
 static long leave_with_context(struct call *call, struct context *context)

@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <sys/mman.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "preload/linux/calls.h"
@@ -51,6 +49,12 @@ static const char *after_component(const char *path, const char *name)
 	return rest && (!*rest || *rest == '/') ? rest : NULL;
 }
 
+/* The kernel lets a thread write its security attributes only itself. */
+static bool only_owner_writes(const char *file)
+{
+	return after_component(file, "attr") || after_component(file, "loginuid");
+}
+
 static const char *after_number(const char *path, int32_t *number)
 {
 	while (*path == '/')
@@ -94,7 +98,7 @@ static struct target resolve(const char *path, struct descriptor *directory)
 		return (struct target){0};
 	if (after_component(rest, "task"))
 		return in_task_list(after_component(rest, "task"));
-	if (id != process_id || after_component(rest, "attr") || after_component(rest, "comm"))
+	if (id != process_id || only_owner_writes(rest) || after_component(rest, "comm"))
 		return (struct target){THREAD, id, rest, false};
 	return (struct target){0};
 }
@@ -194,9 +198,7 @@ static long serve_thread_path(struct call *call, const struct target *target)
 	char path[PATH_SIZE + 32];
 	struct text text = TEXT_IN(path);
 
-	/* The kernel lets a thread write its security attributes only itself. */
-	if (own && flags & O_ACCMODE && after_component(file, "attr") &&
-	    !pin_self(PIN_KERNEL_STATE))
+	if (own && flags & O_ACCMODE && only_owner_writes(file) && !pin_self(PIN_KERNEL_STATE))
 		return -EAGAIN;
 	if (add_stand_in_path(&text, target->tid, file) < 0)
 		return -ENOENT;
@@ -306,12 +308,9 @@ long procfs_classify_directory(struct call *call)
 {
 	char path[PATH_SIZE];
 	struct text text = TEXT_IN(path);
-	struct statfs system = {0};
-	int fd = (int)call->arg[0];
 	int32_t id = 0;
 
-	if (sys(SYS_fstatfs, fd, &system) != 0 || system.f_type != PROC_SUPER_MAGIC ||
-	    !add_directory(&text, fd))
+	if (!add_directory(&text, (int)call->arg[0]))
 		return FILE_ORDINARY;
 	const char *rest = after_number(path + strlen("/proc"), &id);
 

@@ -194,7 +194,7 @@ long serve_getdents(struct call *call)
 	long kind = descriptor ? descriptor->kind : FILE_ORDINARY;
 
 	if (!kind && !this_worker()->confined &&
-	    (kind = on_large_stack(procfs_classify_directory, call)) >= FILE_TASK_LIST)
+	    (kind = on_large_stack(procfs_classify_directory, call)) > 0)
 		descriptor->kind = kind;
 	if (kind == FILE_DESCRIPTOR_LIST)
 		return list_descriptors(call);

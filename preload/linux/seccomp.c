@@ -72,7 +72,6 @@ static const struct own_call {
 	{{SYS_newfstatat, {BAD}}, 0, OPTIONAL},
 	{{SYS_openat, {BAD}}, 0, OPTIONAL},
 	{{SYS_close_range, {1, 0}}, 0, OPTIONAL},
-	{{SYS_fstatfs, {BAD}}, 0, OPTIONAL},
 	{{SYS_readlink, {0}}, 0, OPTIONAL},
 	{{SYS_memfd_create, {0}}, 0, OPTIONAL},
 	{{SYS_tgkill, {0}}, 0, ESSENTIAL},
@@ -361,6 +360,11 @@ static long install(struct call *call, struct context *context)
 			!(request.to_all_threads && this_worker()->confined);
 
 	(void)context;
+	/* The home of a thread that has ended may have a filter that would make TSYNC fail. */
+	if (request.to_all_threads)
+		for_each_worker (worker)
+			for (unsigned steps = 0; worker->dismissed && worker->tid;)
+				back_off(&steps);
 	return harmless ? install_harmless(call, request) : install_confining(call, request);
 }
 

@@ -86,9 +86,15 @@ static long sleep_for(const struct timespec *duration, struct timespec *remainde
 	return deadline_after(duration, &deadline) ?: sleep_until(deadline, remainder);
 }
 
+/* A filter of the thread's own must see the call. */
+static bool is_filtered(void)
+{
+	return load_relaxed(this_thread()->pins) & PIN_BIT(PIN_SECCOMP);
+}
+
 long serve_nanosleep(struct call *call)
 {
-	if (this_worker()->confined)
+	if (is_filtered())
 		return real_call(call, WILL_BLOCK);
 	return sleep_for((void *)call->arg[0], (void *)call->arg[1]);
 }
@@ -101,8 +107,7 @@ long serve_clock_nanosleep(struct call *call)
 
 	if (clock < 0)
 		return sleep_on_cpu_clock(call);
-	if ((clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC) || !time ||
-	    this_worker()->confined)
+	if ((clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC) || !time || is_filtered())
 		return real_call(call, WILL_BLOCK);
 	if (!(call->arg[1] & TIMER_ABSTIME))
 		return sleep_for(time, (void *)call->arg[3]);
