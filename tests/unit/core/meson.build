@@ -18,3 +18,7 @@ core_units = executable('core_units',
   include_directories: top_include,
   dependencies: [dependency('check'), dependency('glib-2.0'), cc.find_library('Zydis')])
 test('core', core_units, suite: 'unit')
+
+# Only compiled here, to keep them current; tests/fuzz/run links them with libFuzzer.
+static_library('runtime_fuzzers', '../../fuzz/options.c', '../../fuzz/site.c',
+  include_directories: top_include, dependencies: dependency('glib-2.0'))

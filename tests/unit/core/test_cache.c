@@ -48,13 +48,12 @@ static void take(struct magazine *magazine)
 
 START_TEST(objects_are_never_lost_and_only_the_surplus_is_released)
 {
-	struct magazine *const choices[] = {NULL, &magazines[0], &magazines[1]};
 	size_t lowest = 0;
 
 	for (int i = 0; i < OBJECTS; i++)
 		g_queue_push_tail(&outside, &objects[i]);
 	for (int step = 0; step < STEPS / 10; step++) {
-		struct magazine *magazine = PICK(choices);
+		struct magazine *magazine = random_below(3) ? &PICK(magazines) : NULL;
 		size_t burst = random_below(LONGEST_BURST);
 		int dice = random_below(8);
 
