@@ -1,6 +1,7 @@
 #include "core/park.h"
 
 #include "core/blocking.h"
+#include "core/monitor.h"
 
 /* The wall clock less the monotonic one, as last seen. It only decides when to look. */
 static _Atomic int64_t wall_offset;
@@ -21,10 +22,14 @@ enum wait_state park_until(struct thread *self, struct deadline deadline)
 
 	count(COUNT_TIMERS_ARMED);
 	self->timer.deadline = deadline;
-	if (worker->role == WORKER_HOME)
+	if (worker->processor) {
+		timer_arm(&worker->processor->timers, &self->timer);
+	} else if (worker->role == WORKER_HOME && self->pins) { /* so it will be back here */
 		worker->wait_ends = deadline;
-	else
-		timer_arm(&(worker->processor ?: scheduler.processors[0])->timers, &self->timer);
+	} else {
+		timer_arm(&scheduler.processors[0]->timers, &self->timer);
+		monitor_wake_by(deadline_first(scheduler.processors[0]));
+	}
 	switch_away(self, COUNT_SWITCHES_PARK);
 	timer_disarm(&self->timer);
 	self->timer.deadline = NO_DEADLINE;
