@@ -65,7 +65,7 @@ bool processors_init(uint32_t limit)
 	tuning = (struct tuning){
 		.long_slice = ns_to_ticks(20 * MICROSECOND),
 		.long_wait = ns_to_ticks(500 * MICROSECOND),
-		.help_window = ns_to_ticks(500 * MICROSECOND),
+		.help_window = ns_to_ticks(250 * MICROSECOND),
 		.chore_interval = ns_to_ticks(50 * MICROSECOND),
 		.poll_interval = ns_to_ticks(100 * MICROSECOND),
 		.hog_interval = ns_to_ticks(2 * MILLISECOND),

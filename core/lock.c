@@ -3,7 +3,9 @@
 #include <linux/futex.h>
 #include <time.h>
 
-enum { SPINS_BEFORE_NAP = 400 };
+#include "core/worker.h"
+
+enum { SPINS = 100, YIELDS = 20 };
 
 void back_off(unsigned *steps)
 {
@@ -11,9 +13,12 @@ void back_off(unsigned *steps)
 	static const struct timespec nap = {0, MICROSECOND};
 	static const uint32_t never_changes;
 
-	if (*steps < SPINS_BEFORE_NAP) {
+	if (*steps < SPINS) {
 		++*steps;
 		cpu_pause();
+	} else if (*steps < SPINS + YIELDS && !this_worker()->confined) {
+		++*steps;
+		sys(SYS_sched_yield); /* we may have been woken on the CPU of the one we wait for */
 	} else {
 		sys(SYS_futex, &never_changes, FUTEX_WAIT_PRIVATE, 0, &nap);
 	}

@@ -1,7 +1,7 @@
 /*
- * The runtime's locks. They are held briefly and never across a switch, so a waiter spins, and naps
- * only in case the kernel has descheduled the holder. Release is a plain store: a lock that woke
- * its waiters would need a second atomic instruction on every futex call.
+ * The runtime's locks. They are held briefly and never across a switch, so a waiter spins, and
+ * yields or naps only in case the kernel has descheduled the holder. Release is a plain store: a
+ * lock that woke its waiters would need a second atomic instruction on every futex call.
  */
 #ifndef MN_CORE_LOCK_H
 #define MN_CORE_LOCK_H

@@ -67,7 +67,7 @@ void poller_renumber(int which, int fd)
 		uint32_t seen = worker->polling;
 
 		for (unsigned steps = 0; seen % 2 && worker->polling == seen; back_off(&steps))
-			if (steps > UINT8_MAX)
+			if (steps > 100)
 				poller_wake(); /* another worker may have taken the first */
 	}
 }

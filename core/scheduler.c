@@ -196,8 +196,7 @@ void thread_preempt(struct thread *self)
 
 	if (!processor)
 		return;
-	/* Once may be bad luck. */
-	global_queue_push(self->preemptions ? &scheduler.hogs : &scheduler.woken, self);
+	global_queue_push(&scheduler.hogs, self);
 	self->preemptions += self->preemptions < UINT8_MAX;
 	processor->chores_due = 0;
 	switch_away(self, COUNT_SWITCHES_PREEMPT);

@@ -8,7 +8,7 @@
  * running a thread whose slices have been long, or threads have already waited. Thieves take only
  * from processors that ask. When the guess is wrong, the monitor notices within a tick.
  *
- * Threads that keep being preempted wait in a queue of their own, behind freshly woken ones, and
+ * Preempted threads wait in a queue of their own, behind freshly woken ones, and
  * get a turn at intervals.
  */
 #ifndef MN_CORE_SCHEDULER_H

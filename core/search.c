@@ -98,11 +98,10 @@ static void ask_for_help_if_saturated(struct processor *processor, uint64_t now)
 	uint64_t elapsed = now - (processor->chores_due - tuning.chore_interval);
 
 	if (now - processor->busy_since > tuning.saturation &&
-	    elapsed > processor->slices * tuning.worthwhile_slice &&
-	    run_queue_length(&processor->queue) > 1) {
-		processor->busy_since = now;
+	    elapsed > processor->slices * tuning.worthwhile_slice) {
 		store_relaxed(processor->asked_for_help, now);
-		start_helper();
+		if (run_queue_length(&processor->queue) > 1)
+			start_helper();
 	}
 	processor->slices = 0;
 }
@@ -154,10 +153,10 @@ static struct thread *steal_once(struct processor *own, uint64_t now, bool *busy
 			continue;
 		bool stalled = processor_is_stalled(victim) || perturb();
 
-		*busy |= stalled;
 		if (!stalled &&
 		    ticks_reached(now, load_relaxed(victim->asked_for_help) + tuning.help_window))
 			continue;
+		*busy = true;
 		uint32_t stolen = run_queue_steal(&own->queue, &victim->queue);
 		struct thread *thread = stolen	  ? run_queue_take(&own->queue)
 					: stalled ? steal_next(victim, now)
