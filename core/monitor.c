@@ -73,6 +73,11 @@ void monitor_report_signal(void)
 	worker_ring(monitor.worker);
 }
 
+bool monitor_is_asleep(void)
+{
+	return monitor.asleep;
+}
+
 int monitor_tid(void)
 {
 	return monitor.worker->tid;
@@ -241,6 +246,8 @@ static void keep_house(int64_t now, bool active)
 	monitor.housekeeping_due = now + HOUSEKEEPING_INTERVAL;
 	monitor.caches_hold_memory = visit_depots(age);
 	ticks_calibrate();
+	if (active)
+		worker_ring(leader); /* out of worker_sleep_or_poll(), which every kick disturbs */
 	/* Opening files here would take descriptor numbers that the program expects. */
 	if (active && monitor.hooks.follow_cpu_limit &&
 	    now - monitor.limit_refreshed_at > HOUSEKEEPING_INTERVAL * 3 / 2)

@@ -30,6 +30,8 @@ long monitor_call(long (*run)(void *), void *argument);
 void monitor_refresh_limit(void);
 /* Has the monitor call on_signal(). For signal handlers. */
 void monitor_report_signal(void);
+/* Whether the process is idle. */
+bool monitor_is_asleep(void);
 /* The kernel's id of the monitor, which stands for the pool. */
 int monitor_tid(void);
 /* From now on, checks for kernel threads that a seccomp filter has killed. */

@@ -5,6 +5,8 @@
 
 enum { CALLS_BEFORE_LEAVING = 16 };
 
+void (*leader_keeps_watch)(void);
+
 struct worker *home_start_as_copy(unsigned long unshared)
 {
 	return worker_start(WORKER_HOME, worker_loop, unshared);
@@ -98,6 +100,11 @@ struct thread *home_wait(struct worker *self)
 	while (!(thread = atomic_exchange(&self->assigned, NULL))) {
 		if (self->dismissed)
 			worker_exit();
+		if (self == leader && (thread = self->resident) && !thread->pins &&
+		    self->wait_ends.ns == NEVER && !self->inbox_full) {
+			leader_keeps_watch();
+			continue;
+		}
 		bool timed_out = !worker_sleep(self->wait_ends);
 
 		if (timed_out) {

@@ -39,6 +39,9 @@ static inline bool at_home(void)
 	return load_relaxed(this_worker()->role) == WORKER_HOME;
 }
 
+/* What the leader does in place of sleeping while the main thread is on the pool. */
+extern INTERNAL void (*leader_keeps_watch)(void);
+
 /* For the scheduler. */
 void home_assign(struct thread *thread);
 struct thread *home_wait(struct worker *self);

@@ -1,10 +1,12 @@
 #include "core/worker.h"
 
 #include <linux/futex.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "core/blocking.h"
 #include "vdso/clock.h"
 #include "vdso/ticks.h"
 #include "x86/gate.h"
@@ -15,7 +17,7 @@ enum {
 	RECORD_AT = PAGE + STACK_SIZE + WORKER_SIGNAL_STACK_SIZE,
 	MAPPING_SIZE = RECORD_AT + PAGE,
 };
-enum { BELL_QUIET, BELL_RUNG, BELL_SLEEPER };
+enum { BELL_QUIET, BELL_RUNG, BELL_SLEEPER, BELL_POLLER };
 enum { SET_SYSCALL_USER_DISPATCH = 59, UNSHARE_FIRST = 2 };
 
 _Static_assert(sizeof(struct worker) <= PAGE, "a record has one page");
@@ -169,8 +171,12 @@ void worker_exit(void)
 
 void worker_ring(struct worker *worker)
 {
-	if (atomic_exchange(&worker->bell, BELL_RUNG) == BELL_SLEEPER)
+	uint32_t state = atomic_exchange(&worker->bell, BELL_RUNG);
+
+	if (state == BELL_SLEEPER)
 		sys(SYS_futex, &worker->bell, FUTEX_WAKE_PRIVATE, 1);
+	else if (unlikely(state == BELL_POLLER))
+		worker_kick(worker, NULL);
 }
 
 bool worker_sleep(struct deadline deadline)
@@ -187,6 +193,23 @@ bool worker_sleep(struct deadline deadline)
 			   NULL, FUTEX_BITSET_MATCH_ANY) != -ETIMEDOUT)
 			continue;
 	return atomic_exchange(bell, BELL_QUIET) == BELL_RUNG;
+}
+
+bool worker_sleep_or_poll(int fd)
+{
+	static const uint64_t everything = UINT64_MAX;
+	_Atomic uint32_t *bell = &this_worker()->bell;
+	uint32_t quiet = BELL_QUIET;
+	uint64_t mask;
+
+	/* The kick that rings must not be spent before the wait begins. */
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	if (atomic_compare_exchange_strong(bell, &quiet, BELL_POLLER))
+		sys(SYS_ppoll, (&(struct pollfd){fd, POLLIN, 0}), 1, NULL, &mask, sizeof mask);
+	bool rung = atomic_exchange(bell, BELL_QUIET) == BELL_RUNG;
+
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	return rung;
 }
 
 void worker_signal(struct worker *worker)

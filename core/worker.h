@@ -152,6 +152,8 @@ _Noreturn void worker_exit(void);
 void worker_ring(struct worker *worker);
 /* Sleeps until the bell has been rung, and returns true; or false at the deadline. */
 bool worker_sleep(struct deadline deadline);
+/* The same without a deadline; it returns false once `fd` is readable, or after a signal. */
+bool worker_sleep_or_poll(int fd);
 void worker_signal(struct worker *worker);
 
 /* Makes a syscall on every kernel thread; each keeps its result in `errand_result`. */

@@ -65,6 +65,9 @@ void signal_arrived(struct worker *worker, const siginfo_t *info, struct context
 /* Takes over what the kernel has delivered to the worker, and `number` if that is pending there. */
 void signal_collect_from_worker(int number);
 
+/* signal_leader.c. Returns once the bell has rung, or the main thread is no longer on the pool. */
+void signals_watch_leader(void);
+
 /* signal_delivery.c */
 static inline bool mask_is_mirrored(struct task *self)
 {

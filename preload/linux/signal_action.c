@@ -78,6 +78,7 @@ void signals_take_over(struct task *main)
 	for (int number = 1; number <= SIGNAL_COUNT; number++)
 		if (has_handler(number) || SIGNAL_BIT(number) & RUNTIME_SIGNALS)
 			intercept(number);
+	leader_keeps_watch = signals_watch_leader;
 	worker_set_mask(UINT64_MAX);
 	attend(main, ATTENTION_SIGNAL);
 }

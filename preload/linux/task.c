@@ -69,6 +69,8 @@ static long settle(long tid, enum pin_cause cause)
 
 		if (home && cause != PIN_CAUSE_COUNT) {
 			thread_pin(&task->thread, cause);
+			worker_ring(
+				home); /* a leader on watch must not wait for a confined waker */
 			if (cause == PIN_SIGNALS) /* it must tell its home what it blocks */
 				thread_interrupt(&task->thread, ATTENTION_SIGNAL);
 		}
