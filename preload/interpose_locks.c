@@ -71,6 +71,7 @@ static bool lend_for_reader(const pthread_rwlock_t *lock)
 	return loan.activation == runtime.activations && lend(lock, false);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): argument lists bring their own. */
 #define INTERPOSE(name, parameters, arguments, is_shared, lending) \
 	static COLD int shared_##name parameters \
 	{ \
@@ -103,6 +104,7 @@ static bool lend_for_reader(const pthread_rwlock_t *lock)
 	{ \
 		return NEXT(name) arguments; \
 	}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef const struct timespec *until_t;
 

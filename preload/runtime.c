@@ -93,7 +93,7 @@ static void look_at_timer(const char *line, void *circumstances)
 static bool main_owns_a_descriptor(int64_t table_size)
 {
 	for (int fd = 0; fd < min64(table_size, DESCRIPTORS_EXAMINED); fd++) {
-		struct f_owner_ex owner;
+		struct f_owner_ex owner = {0};
 
 		if (sys(SYS_fcntl, fd, F_GETOWN_EX, &owner) == 0 && owner.type == F_OWNER_TID &&
 		    owner.pid)
@@ -208,7 +208,7 @@ static long start(void *circumstances)
 static long activate(void *unused)
 {
 	struct circumstances found = {0};
-	uint64_t everything = UINT64_MAX, mask;
+	uint64_t everything = UINT64_MAX, mask = 0;
 
 	(void)unused;
 	if ((runtime.obstacle = find_obstacle(&found))) {

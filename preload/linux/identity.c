@@ -1,6 +1,7 @@
 /* Who a thread is: its id, its name, its segment bases, and calls that take a thread id. */
 #include <asm/prctl.h>
 #include <linux/futex.h>
+#include <linux/mempolicy.h>
 #include <linux/perf_event.h>
 #include <sys/prctl.h>
 
@@ -153,7 +154,19 @@ long serve_prctl(struct call *call)
 
 long serve_personality(struct call *call)
 {
-	return (uint32_t)call->arg[0] == UINT32_MAX ? plain_call(call) : serve_pinning(call);
+	uint32_t wanted = call->arg[0];
+	bool changes = wanted != UINT32_MAX && wanted != sys(SYS_personality, UINT32_MAX);
+
+	return changes ? serve_pinning(call) : plain_call(call);
+}
+
+long serve_set_mempolicy(struct call *call)
+{
+	int mode = -1;
+
+	if ((int)call->arg[0] == MPOL_DEFAULT && !this_worker()->confined)
+		sys(SYS_get_mempolicy, &mode);
+	return mode == MPOL_DEFAULT ? plain_call(call) : serve_pinning(call);
 }
 
 /* Calls whose first argument names a process, by the id of any of its threads. */
@@ -176,16 +189,16 @@ long serve_perf_event_open(struct call *call)
 {
 	int tid = (int)call->arg[1];
 
-	if ((tid == 0 || tid_is_ours(tid)) && !(call->arg[4] & PERF_FLAG_PID_CGROUP)) {
-		/* Counters that children inherit are state of the kernel thread. */
-		long real = task_pin(tid, PIN_KERNEL_STATE);
+	if ((tid && !tid_is_ours(tid)) || call->arg[4] & PERF_FLAG_PID_CGROUP)
+		return real_call(call, MAY_BLOCK);
+	if ((call->arg[1] = task_home(tid)) < 0)
+		return call->arg[1];
+	long fd = real_call(call, MAY_BLOCK);
 
-		if (real < 0)
-			return real;
-		thread_migrate(this_thread());
-		call->arg[1] = real;
-	}
-	return real_call(call, MAY_BLOCK);
+	/* Counters that children inherit are state of the kernel thread. */
+	if (fd >= 0)
+		task_pin(tid, PIN_KERNEL_STATE);
+	return fd;
 }
 
 static long lend_real_tid(struct real_tid *identity, bool pin)

@@ -246,7 +246,7 @@ static long serve_proc_path(struct call *call)
 /* Starts `text` with the path of an open directory, or the current one, if that is in /proc. */
 static bool add_directory(struct text *text, int fd)
 {
-	char link[32];
+	char link[32] = "";
 	struct text name = TEXT_IN(link);
 
 	text_add(&name, "/proc/thread-self/");
@@ -306,7 +306,7 @@ long serve_path(struct call *call)
 
 long procfs_classify_directory(struct call *call)
 {
-	char path[PATH_SIZE];
+	char path[PATH_SIZE] = "";
 	struct text text = TEXT_IN(path);
 	int32_t id = 0;
 

@@ -139,6 +139,7 @@ static bool take_from_kernel(uint64_t set, siginfo_t *info)
 {
 	static const struct timespec no_wait;
 
+	*info = (siginfo_t){0};
 	set &= ~RUNTIME_SIGNALS;
 	return set && sys(SYS_rt_sigtimedwait, &set, info, &no_wait, sizeof set) > 0;
 }

@@ -1,10 +1,11 @@
-/* Threads go on sharing kernel threads after seccomp calls that fail, after a harmless filter for
- * all, and after the only thread has changed its privileges.
+/* Threads go on sharing kernel threads after calls that fail or change nothing, after a harmless
+ * filter for all, and after the only thread has changed its privileges.
  * @preloaded-only
  */
 #include "tests/cases/case.h"
 #include "tests/cases/filter.h"
 #include "tests/cases/proc.h"
+#include <sys/personality.h>
 
 enum { N = 100 };
 static pthread_barrier_t barrier;
@@ -25,6 +26,9 @@ int main(void)
 	FAILS(syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 1, NULL), EINVAL);
 	FAILS(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &empty),
 	      EINVAL);
+	CHECK(syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) == -1);
+	CHECK(personality(personality(0xffffffff)) != -1);
+	syscall(SYS_set_mempolicy, 0, NULL, 0); /* the default; not every kernel has the call */
 	run_all(N, body);
 	refuse_call(SYS_getpgid, EXDEV, SECCOMP_FILTER_FLAG_TSYNC);
 	stop_crowd(crowd);
