@@ -7,16 +7,10 @@ enum { ENTER_WAITS = 1, ENTER_EXTENDED = 8, ENTER_REGISTERED_ARGUMENT = 64 };
 
 long serve_io_pgetevents(struct call *call)
 {
-	struct {
-		const void *set;
-		size_t size;
-	} mask = {0};
+	long error = temporary_mask_begin_packed((void *)call->arg[5]);
 
-	if (call->arg[5] && !user_copy(&mask, (void *)call->arg[5], sizeof mask))
-		return -EFAULT;
 	call->arg[5] = 0;
-	return temporary_mask_begin(mask.set, mask.size)
-		       ?: temporary_mask_end(real_call(call, WILL_BLOCK));
+	return error ?: temporary_mask_end(real_call(call, WILL_BLOCK));
 }
 
 long serve_io_uring_enter(struct call *call)

@@ -280,14 +280,7 @@ long serve_select(struct call *call)
 
 long serve_pselect6(struct call *call)
 {
-	struct {
-		const void *set;
-		size_t size;
-	} mask = {0};
-
-	if (call->arg[5] && !user_copy(&mask, (void *)call->arg[5], sizeof mask))
-		return -EFAULT;
-	return temporary_mask_begin(mask.set, mask.size) ?: temporary_mask_end(serve_select(call));
+	return temporary_mask_begin_packed((void *)call->arg[5]) ?: temporary_mask_end(serve_select(call));
 }
 
 struct epoll_call {

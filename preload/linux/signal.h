@@ -91,6 +91,8 @@ long alternate_stack_set(struct task *self, const stack_t *stack, uintptr_t sp);
 
 /* For calls such as ppoll. Begin returns 0 or -errno; end passes the call's result through. */
 long temporary_mask_begin(const void *set, size_t size);
+/* The same, given a pointer to both arguments, or NULL. */
+long temporary_mask_begin_packed(const void *both);
 long temporary_mask_end(long result);
 
 #endif

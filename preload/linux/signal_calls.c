@@ -58,6 +58,18 @@ long temporary_mask_begin(const void *set, size_t size)
 	return 0;
 }
 
+long temporary_mask_begin_packed(const void *both)
+{
+	struct {
+		const void *set;
+		size_t size;
+	} mask = {0};
+
+	if (both && !user_copy(&mask, both, sizeof mask))
+		return -EFAULT;
+	return temporary_mask_begin(mask.set, mask.size);
+}
+
 long temporary_mask_end(long result)
 {
 	struct task *self = this_task();

@@ -139,9 +139,12 @@ static bool take_from_kernel(uint64_t set, siginfo_t *info)
 {
 	static const struct timespec no_wait;
 
-	*info = (siginfo_t){0};
 	set &= ~RUNTIME_SIGNALS;
-	return set && sys(SYS_rt_sigtimedwait, &set, info, &no_wait, sizeof set) > 0;
+	long number = set ? sys(SYS_rt_sigtimedwait, &set, info, &no_wait, sizeof set) : 0;
+
+	if (number > 0)
+		info->si_signo = (int)number; /* as the kernel has, unseen by static analysis */
+	return number > 0;
 }
 
 static bool take_kept(uint64_t set, siginfo_t *info)
@@ -343,6 +346,7 @@ void signal_collect_from_worker(int number)
 	struct worker *worker = this_worker();
 	siginfo_t info;
 
+	info.si_code = SI_USER;
 	if (number && !mask_is_mirrored(self) && take_from_kernel(SIGNAL_BIT(number), &info)) {
 		tasks_lock_take();
 		signal_post(self, &info);
