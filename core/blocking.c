@@ -1,7 +1,12 @@
 #include "core/blocking.h"
 
+#include <sys/resource.h>
+
 #include "core/idle.h"
 #include "core/trace.h"
+#include "vdso/ticks.h"
+
+enum { SLOW_CALL_SLEEPS = 3 };
 
 static void give_up(struct processor *processor, struct worker *holder)
 {
@@ -21,7 +26,7 @@ static void enter_call(struct worker *worker)
 	}
 }
 
-long blocking_call(const struct call *call, enum blocks blocks)
+static inline long call_in_bracket(const struct call *call, enum blocks blocks)
 {
 	struct worker *worker = this_worker();
 	struct thread *self = worker_thread(worker);
@@ -53,6 +58,46 @@ long blocking_call(const struct call *call, enum blocks blocks)
 	if (result == -EINTR && (self->fiber.attention & ATTENTION_SIGNAL ||
 				 errands != load_relaxed(worker->errands_done)))
 		return -ERESTARTNOHAND;
+	return result;
+}
+
+static long voluntary_switches(void)
+{
+	struct rusage usage = {0};
+
+	sys(SYS_getrusage, RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
+/* The thread's last such call was slow. Finds out whether they sleep, or merely have much to do. */
+static NOINLINE long call_suspect(struct thread *self, const struct call *call)
+{
+	long before = voluntary_switches();
+	long result = call_in_bracket(call, self->slow_call_score > 1 ? WILL_BLOCK : MAY_BLOCK);
+	bool slept = voluntary_switches() != before;
+
+	self->slow_call_score = slept ? SLOW_CALL_SLEEPS : self->slow_call_score - 1;
+	return result;
+}
+
+/* Reads from a disk are over before the monitor notices, but they would overlap if it did. */
+long blocking_call(const struct call *call, enum blocks blocks)
+{
+	struct processor *processor = this_processor();
+	struct thread *self = this_thread();
+
+	if (blocks == WILL_BLOCK || !processor ||
+	    (run_queue_is_empty(&processor->queue) && !load_relaxed(scheduler.woken.length)))
+		return call_in_bracket(call, blocks);
+	if (unlikely(self->slow_call_score) && self->slow_call == call->nr)
+		return call_suspect(self, call);
+	uint64_t started = ticks_now();
+	long result = call_in_bracket(call, blocks);
+
+	if (unlikely(ticks_now() - started > 2 * tuning.long_slice)) {
+		self->slow_call = call->nr;
+		self->slow_call_score = 1;
+	}
 	return result;
 }
 

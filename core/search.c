@@ -97,8 +97,9 @@ static void ask_for_help_if_saturated(struct processor *processor, uint64_t now)
 {
 	uint64_t elapsed = now - (processor->chores_due - tuning.chore_interval);
 
-	if (now - processor->busy_since > tuning.saturation &&
-	    elapsed > processor->slices * tuning.worthwhile_slice) {
+	if (elapsed < processor->slices * tuning.worthwhile_slice)
+		processor->busy_since = now;
+	if (now - processor->busy_since > tuning.saturation) {
 		store_relaxed(processor->asked_for_help, now);
 		if (run_queue_length(&processor->queue) > 1)
 			start_helper();

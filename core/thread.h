@@ -85,6 +85,9 @@ struct thread {
 	uint32_t waits;
 	_Atomic bool in_futex_table;
 
+	uint8_t slow_call_score; /* 1: `slow_call` has been slow; more: it has been seen to sleep */
+	uint16_t slow_call;
+
 	_Atomic int32_t tid; /* 0 while the record is free */
 	uint32_t slot, generation;
 	_Atomic(struct worker *) home; /* a kernel thread of its own, if it ever needed one */
