@@ -125,6 +125,12 @@ void worker_exit(void)
 	violation("no worker exits");
 }
 
+void worker_kick(struct worker *worker, struct thread *thread)
+{
+	(void)worker, (void)thread;
+	violation("no worker is kicked");
+}
+
 void home_assign(struct thread *thread)
 {
 	(void)thread;
@@ -136,8 +142,10 @@ static void set_up_pool(int size)
 	workers_set_up();
 	CHECK(processors_init(size));
 	scheduler.pool_size = size;
-	for (int i = 0; i < size; i++)
+	for (int i = 0; i < size; i++) {
 		CHECK(processor_try_acquire(&workers[i]));
+		workers[i].processor->busy_since = ticks_now(); /* not saturated */
+	}
 }
 
 static void one_worker(void)

@@ -57,6 +57,11 @@ bool signal_interrupts(struct task *self)
 	return true;
 }
 
+void monitor_wake_by(int64_t time)
+{
+	(void)time;
+}
+
 void worker_kick(struct worker *worker, struct thread *thread)
 {
 	(void)worker, (void)thread;
@@ -76,6 +81,7 @@ static void set_up(void)
 	scheduler.processors[0] = &processor;
 	for (int i = 0; i < WAITERS; i++)
 		workers[i].local.fiber = &threads[i].fiber;
+	workers[0].processor = &processor;
 }
 
 static long wait_on(int word, int64_t until)
