@@ -280,7 +280,8 @@ long serve_select(struct call *call)
 
 long serve_pselect6(struct call *call)
 {
-	return temporary_mask_begin_packed((void *)call->arg[5]) ?: temporary_mask_end(serve_select(call));
+	return temporary_mask_begin_packed((void *)call->arg[5])
+		       ?: temporary_mask_end(serve_select(call));
 }
 
 struct epoll_call {
