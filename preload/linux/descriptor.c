@@ -20,7 +20,8 @@ bool descriptors_init(void)
 			pages_unmap(atomic_exchange(&descriptors.chunks[at], NULL), CHUNK_SIZE);
 	descriptors.epoch = NOT_EXCLUSIVE + 1;
 	chunks_in_use = 1;
-	return (descriptors.chunks[0] = pages_map(CHUNK_SIZE));
+	descriptors.chunks[0] = pages_map(CHUNK_SIZE);
+	return descriptors.chunks[0] != NULL;
 }
 
 struct descriptor *descriptor_create(int fd)
