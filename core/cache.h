@@ -2,7 +2,7 @@
  * Caches of dead objects: a magazine on each processor, in front of a shared depot.
  *
  * They hold pointers in arrays, since linking the objects would touch a cold page for each one
- * moved. What sat in the depot for a whole interval goes back to the system.
+ * moved. As many as sat in the depot for a whole interval go back to the system.
  */
 #ifndef MN_CORE_CACHE_H
 #define MN_CORE_CACHE_H

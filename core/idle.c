@@ -70,6 +70,7 @@ bool processors_init(uint32_t limit)
 		.poll_interval = ns_to_ticks(100 * MICROSECOND),
 		.hog_interval = ns_to_ticks(2 * MILLISECOND),
 		.inherited_slice = ns_to_ticks(400 * MICROSECOND),
+		.contention = ns_to_ticks(10 * MILLISECOND),
 		.grace = ns_to_ticks(5 * MICROSECOND),
 		.saturation = ns_to_ticks(MILLISECOND),
 		.worthwhile_slice = ns_to_ticks(MICROSECOND),
@@ -99,8 +100,7 @@ static bool global_work_waits(void)
 
 void processor_abandon(struct processor *processor)
 {
-	for (struct thread *thread; (thread = run_queue_take(&processor->queue));)
-		global_queue_push(&scheduler.woken, thread);
+	run_queue_give_away(processor);
 	lock_take(&scheduler.lock, RANK_SCHEDULER);
 	push_idle(processor);
 	bool needed = global_work_waits() || !scheduler.poller ||
@@ -215,11 +215,6 @@ static bool go_idle(struct worker *self, struct duty *duty)
 	if (self->processor)
 		push_idle(self->processor);
 	self->processor = NULL;
-	if (global_work_waits() && give_idle_to(self)) {
-		lock_release(&scheduler.lock, RANK_SCHEDULER);
-		monitor_notice_activity();
-		return false;
-	}
 	/* A worker that is switching briskly polls for itself, and fires its own timers. */
 	for_each_processor (processor) {
 		bool stalled = processor_is_stalled(processor);
@@ -228,6 +223,14 @@ static bool go_idle(struct worker *self, struct duty *duty)
 		attended |= processor->worker && !stalled;
 		if (stalled || !processor->worker)
 			first = min64(first, deadline_first(processor));
+	}
+	bool left_to_another = self->stands_down && attended;
+
+	self->stands_down = false;
+	if (global_work_waits() && !left_to_another && give_idle_to(self)) {
+		lock_release(&scheduler.lock, RANK_SCHEDULER);
+		monitor_notice_activity();
+		return false;
 	}
 	duty->polls = !scheduler.poller && scheduler.idle && !scheduler.stopped &&
 		      (neglected || !attended);

@@ -6,10 +6,6 @@
 #include "vdso/clock.h"
 #include "vdso/ticks.h"
 
-#ifndef SYS_epoll_pwait2
-#define SYS_epoll_pwait2 441
-#endif
-
 /* An event's data is one of the first two, or a pollable's address below its generation. */
 enum { DATA_WAKE = 1, DATA_SIGNAL, GENERATION_SHIFT = 48 };
 enum { EPOLL_FD, WAKE_FD, SIGNAL_FD };

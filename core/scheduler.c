@@ -75,6 +75,8 @@ static inline void end_slice(struct worker *worker, struct thread *self, uint64_
 /* The processor is behind, or will not be back for a while: sees that nothing waits for it. */
 static NOINLINE void arrange_cover(struct processor *processor, bool runs_long, uint64_t now)
 {
+	if (!runs_long && now < load_relaxed(scheduler.contended_until))
+		return;
 	bool queued =
 		!run_queue_is_empty(&processor->queue) || load_relaxed(scheduler.woken.length);
 
@@ -130,6 +132,7 @@ static inline struct thread *begin_next(struct worker *worker, uint64_t now)
 		return NULL;
 	}
 	processor->slices++;
+	processor->arrivals += load_relaxed(next->worker) != worker;
 	begin_slice(worker, next, now);
 	return next;
 }

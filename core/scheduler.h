@@ -25,6 +25,7 @@ struct processor {
 	struct run_queue queue;
 	uint64_t chores_due;	 /* ticks: when to look beyond the run queue */
 	uint32_t slices;	 /* since the last chores */
+	uint32_t arrivals;	 /* those of a thread that had last run elsewhere */
 	uint64_t busy_since;	 /* ticks: when its worker last had time to spare */
 	uint64_t ring_moved_at;	 /* ticks: the last chores that found the ring moving or empty */
 	uint32_t head_at_chores; /* shows whether the ring has moved since */
@@ -69,6 +70,7 @@ struct scheduler {
 	_Atomic(struct worker *) poller;  /* the idle worker that waits for descriptors */
 	_Atomic(struct worker *) watcher; /* the idle worker that wakes first... */
 	_Atomic int64_t watched_until;	  /* ...at this monotonic time */
+	_Atomic uint64_t contended_until; /* ticks: till then, waiting is no reason to spread */
 	_Atomic bool starved;		  /* the last attempt to start a worker failed */
 	_Atomic bool stopped;		  /* every thread is pinned, and the pool is gone */
 
@@ -80,8 +82,8 @@ struct scheduler {
 /* Durations that the policy uses, in ticks. */
 struct tuning {
 	uint64_t long_slice, long_wait, chore_interval, poll_interval, hog_interval, spin;
-	uint64_t checked_slice, mark_interval, help_window, inherited_slice, grace, saturation,
-		worthwhile_slice;
+	uint64_t checked_slice, mark_interval, help_window, inherited_slice, contention, grace,
+		saturation, worthwhile_slice;
 };
 
 extern INTERNAL struct scheduler scheduler;

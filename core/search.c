@@ -10,6 +10,7 @@ enum {
 	BACKLOG_TOO_LONG_TO_POLL = RUN_QUEUE_SLOTS / 4,
 	POLLS_THAT_MAY_BE_SKIPPED = 32,
 	THREADS_PER_HOG_INTERVAL = 16, /* the more are queued, the smaller a hog's share */
+	SLICES_PER_ARRIVAL = 8,
 	PAUSES_BETWEEN_LOOKS = 32,
 };
 
@@ -21,6 +22,12 @@ void global_queue_push(struct thread_queue *queue, struct thread *thread)
 	queue->last = thread;
 	store_relaxed(queue->length, load_relaxed(queue->length) + 1);
 	lock_release(&scheduler.lock, RANK_SCHEDULER);
+}
+
+void run_queue_give_away(struct processor *processor)
+{
+	for (struct thread *thread; (thread = run_queue_take(&processor->queue));)
+		global_queue_push(&scheduler.woken, thread);
 }
 
 static struct thread *pop_locked(struct thread_queue *queue)
@@ -91,20 +98,24 @@ static void poll_if_due(struct processor *processor, uint64_t now)
 
 /*
  * Threads that wait behind a worker with no time to spare are better off elsewhere, unless their
- * slices are so short that sharing their data between cores would cost more than running them.
+ * slices are so short that sharing their data between cores costs more than running them. If such
+ * threads keep arriving from another processor, they contend for something and belong together.
  */
-static void ask_for_help_if_saturated(struct processor *processor, uint64_t now)
+static void review_load(struct worker *self, struct processor *processor, uint64_t now)
 {
 	uint64_t elapsed = now - (processor->chores_due - tuning.chore_interval);
 
-	if (elapsed < processor->slices * tuning.worthwhile_slice)
+	if (elapsed < processor->slices * tuning.worthwhile_slice) {
 		processor->busy_since = now;
+		self->stands_down = processor->arrivals > processor->slices / SLICES_PER_ARRIVAL &&
+				    scheduler.idle_count + 1 < scheduler.limit;
+	}
 	if (now - processor->busy_since > tuning.saturation) {
 		store_relaxed(processor->asked_for_help, now);
 		if (run_queue_length(&processor->queue) > 1)
 			start_helper();
 	}
-	processor->slices = 0;
+	processor->slices = processor->arrivals = 0;
 }
 
 /* What keeps threads that hand the processor to each other from starving everybody else. */
@@ -113,7 +124,7 @@ static struct thread *do_chores(struct processor *processor, uint64_t now)
 	struct run_queue *queue = &processor->queue;
 	struct thread *thread;
 
-	ask_for_help_if_saturated(processor, now);
+	review_load(this_worker(), processor, now);
 	processor->chores_due = now + tuning.chore_interval;
 	deadlines_expire(processor);
 	refill_from_global(processor);
@@ -199,6 +210,12 @@ static struct thread *search_with_processor(struct worker *self)
 
 	if (now >= processor->chores_due)
 		thread = do_chores(processor, now);
+	if (self->stands_down && !thread && !self->searching) {
+		store_relaxed(scheduler.contended_until, now + tuning.contention);
+		run_queue_give_away(processor);
+		return NULL;
+	}
+	self->stands_down = false;
 	if (!thread && !(thread = run_queue_take(&processor->queue))) {
 		refill_from_global(processor);
 		thread = run_queue_take(&processor->queue);

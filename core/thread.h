@@ -118,7 +118,7 @@ static inline struct thread *thread_at(uint32_t slot)
 struct thread *thread_from(uint32_t slot);
 
 #define for_each_thread(t) \
-	for (struct thread * (t) = thread_from(0); (t); (t) = thread_from((t)->slot + 1))
+	for (__auto_type(t) = thread_from(0); (t); (t) = thread_from((t)->slot + 1))
 
 /* Ids that we make lie above every id of the kernel's. */
 static inline bool tid_is_virtual(long tid)

@@ -110,14 +110,11 @@ void trace_record(enum trace_event event, const struct thread *thread, uint64_t 
 		return;
 	}
 	const struct thread *actor = worker_thread(self);
-	const struct trace_entry common = {
-		.ticks = ticks_now(),
-		.thread = id,
-		.worker = load_relaxed(self->tid),
-		.actor = actor ? load_relaxed(actor->tid) ?: ring->running : 0,
-	};
+	struct trace_entry common = {
+		.ticks = ticks_now(), .thread = id, .worker = load_relaxed(self->tid)};
 	struct trace_entry *entry;
 
+	common.actor = actor ? load_relaxed(actor->tid) ?: ring->running : 0;
 	if (ring->lost) {
 		*(entry = &ring->entries[at++ & mask]) = common;
 		entry->event = TRACE_LOST;
@@ -156,12 +153,9 @@ void trace_drain(void (*take)(const struct trace_entry *entries, size_t count, v
 			store_release(ring->drained, from); /* partner: trace_record() */
 		}
 	}
-	struct trace_entry loss = {
-		.ticks = ticks_now(),
-		.event = TRACE_LOST,
-		.value = atomic_exchange(&recorder->lost_without_ring, 0),
-	};
+	struct trace_entry loss = {.ticks = ticks_now(), .event = TRACE_LOST};
 
+	loss.value = atomic_exchange(&recorder->lost_without_ring, 0);
 	if (loss.value)
 		take(&loss, 1, state);
 }

@@ -76,6 +76,7 @@ struct worker {
 	void *excursion;	   /* a spare stack for traps */
 	bool searching;		   /* counted in scheduler.searching */
 	bool stole;		   /* its last work came from another processor */
+	bool stands_down;	   /* it has passed its threads to a busier processor */
 
 	_Atomic uint32_t bell;		   /* the futex that it sleeps on; anyone rings */
 	struct link spare_link;		   /* under the scheduler's lock... */
