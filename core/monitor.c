@@ -7,6 +7,7 @@
 #include "core/idle.h"
 #include "core/park.h"
 #include "core/poller.h"
+#include "core/search.h"
 #include "core/stack_pool.h"
 #include "vdso/ticks.h"
 
@@ -182,6 +183,17 @@ static void watch_processor(struct processor *processor, struct worker *worker, 
 	}
 }
 
+static bool poll_is_overdue(void)
+{
+	int64_t unpolled =
+		(int64_t)ticks_to_ns(max64((int64_t)(ticks_now() - poller_last_look), 0));
+
+	for_each_processor (processor)
+		if (processor->worker && processor_has_backlog(processor))
+			return !scheduler.poller && unpolled > SLOW_TICK;
+	return !scheduler.poller && unpolled > TICK / 2;
+}
+
 /* Returns whether any processor is busy. */
 static bool watch_processors(struct round *round)
 {
@@ -191,8 +203,7 @@ static bool watch_processors(struct round *round)
 		if (deadline_first(processor) <= round->now ||
 		    processor->timers.root[TIMER_REALTIME])
 			deadlines_expire(processor);
-	if (!scheduler.poller &&
-	    ticks_reached(ticks_now(), poller_last_look + tuning.poll_interval * 4))
+	if (poll_is_overdue())
 		poller_check();
 	round->unserved = scheduler.woken.length;
 	round->hogs_wait = scheduler.hogs.length;

@@ -23,12 +23,13 @@ enum { MAX_PROCESSORS = 1024, STACK_CLASSES = 8 };
 /* Unless noted, only the worker that holds the processor writes a field. */
 struct processor {
 	struct run_queue queue;
-	uint64_t chores_due;	 /* ticks: when to look beyond the run queue */
-	uint32_t slices;	 /* since the last chores */
-	uint32_t arrivals;	 /* those of a thread that had last run elsewhere */
-	uint64_t busy_since;	 /* ticks: when its worker last had time to spare */
-	uint64_t ring_moved_at;	 /* ticks: the last chores that found the ring moving or empty */
-	uint32_t head_at_chores; /* shows whether the ring has moved since */
+	uint64_t chores_due;	/* ticks: when to look beyond the run queue */
+	uint32_t lap_ends;	/* the ring's head once all that waited at the last poll have run */
+	uint32_t slices;	/* since the last chores */
+	uint32_t arrivals;	/* those of a thread that had last run elsewhere */
+	uint64_t busy_since;	/* ticks: when its worker last had time to spare */
+	uint64_t ring_moved_at; /* ticks: the last chores that found the ring moving or empty */
+	uint32_t head_at_chores;	  /* shows whether the ring has moved since */
 	_Atomic uint64_t asked_for_help;  /* ticks: when it last did */
 	uint8_t new_threads_run_long;	  /* judging by the last one that ended here */
 	uint64_t hog_due;		  /* ticks: when a preempted thread next gets a turn */

@@ -8,7 +8,6 @@
 enum {
 	REFILL_BATCH = RUN_QUEUE_SLOTS / 2,
 	BACKLOG_TOO_LONG_TO_POLL = RUN_QUEUE_SLOTS / 4,
-	POLLS_THAT_MAY_BE_SKIPPED = 32,
 	THREADS_PER_HOG_INTERVAL = 16, /* the more are queued, the smaller a hog's share */
 	SLICES_PER_ARRIVAL = 8,
 	PAUSES_BETWEEN_LOOKS = 32,
@@ -49,11 +48,15 @@ static void refill_from_global(struct processor *processor)
 		return;
 	int64_t room = RUN_QUEUE_SLOTS - run_queue_ring_length(&processor->queue);
 	int64_t share = min64(min64(waiting / scheduler.limit + 1, REFILL_BATCH), room);
+	/* Then they are no overflow, but come from a blocking call or a timer, perhaps with a lock.
+	 */
+	bool few = waiting <= RUN_NEXT_SLOTS;
 	struct thread *thread;
 
 	lock_take(&scheduler.lock, RANK_SCHEDULER);
 	while (share-- && (thread = pop_locked(&scheduler.woken)))
-		run_queue_push(&processor->queue, thread);
+		if (!few || !run_queue_push_next(&processor->queue, thread))
+			run_queue_push(&processor->queue, thread);
 	lock_release(&scheduler.lock, RANK_SCHEDULER);
 }
 
@@ -84,16 +87,27 @@ static bool hog_is_due(struct processor *processor, uint64_t now)
 	return now >= processor->hog_due;
 }
 
+bool processor_has_backlog(struct processor *processor)
+{
+	return load_relaxed(scheduler.woken.length) ||
+	       run_queue_ring_length(&processor->queue) > BACKLOG_TOO_LONG_TO_POLL;
+}
+
+/*
+ * Under overload, new requests are best left in the kernel's queue: in ours, they would be ahead of
+ * every lock holder that is woken. So there is then one poll for each lap of the queue.
+ */
 static void poll_if_due(struct processor *processor, uint64_t now)
 {
-	uint64_t unpolled = now - load_relaxed(poller_last_look);
-	bool backlog = load_relaxed(scheduler.woken.length) ||
-		       run_queue_ring_length(&processor->queue) > BACKLOG_TOO_LONG_TO_POLL;
+	uint32_t head = load_relaxed(processor->queue.ends.head);
 
-	if (!load_relaxed(scheduler.poller) &&
-	    (int64_t)unpolled >
-		    (int64_t)tuning.poll_interval * (backlog ? POLLS_THAT_MAY_BE_SKIPPED : 1))
-		poller_check();
+	if (load_relaxed(scheduler.poller) ||
+	    !ticks_reached(now, load_relaxed(poller_last_look) + tuning.poll_interval) ||
+	    (processor_has_backlog(processor) && (int32_t)(head - processor->lap_ends) < 0))
+		return;
+	poller_check();
+	processor->lap_ends = head + run_queue_ring_length(&processor->queue) +
+			      load_relaxed(scheduler.woken.length);
 }
 
 /*
@@ -176,6 +190,12 @@ static struct thread *steal_once(struct processor *own, uint64_t now, bool *busy
 
 		if (thread) {
 			count(COUNT_STEALS);
+			/* The work may shift to us, and its first processor should then help in
+			 * turn. */
+			if (!stalled) {
+				own->busy_since = now - tuning.saturation;
+				store_relaxed(own->asked_for_help, now);
+			}
 			trace(TRACE_STEAL, NULL, stolen ?: 1);
 			*busy = stalled && !run_queue_is_empty(&victim->queue);
 			return thread;

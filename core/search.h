@@ -7,6 +7,7 @@
 /* Sleeps if need be. Returns with a processor. */
 struct thread *search_for_thread(struct worker *self);
 void global_queue_push(struct thread_queue *queue, struct thread *thread);
+bool processor_has_backlog(struct processor *processor);
 /* Moves every thread of a run queue to the global one. */
 void run_queue_give_away(struct processor *processor);
 
