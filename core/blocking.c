@@ -94,7 +94,7 @@ long blocking_call(const struct call *call, enum blocks blocks)
 	uint64_t started = ticks_now();
 	long result = call_in_bracket(call, blocks);
 
-	if (unlikely(ticks_now() - started > 2 * tuning.long_slice)) {
+	if (unlikely(ticks_now() - started > tuning.long_slice)) {
 		self->slow_call = call->nr;
 		self->slow_call_score = 1;
 	}

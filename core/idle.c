@@ -63,7 +63,7 @@ bool processors_init(uint32_t limit)
 	memset(&scheduler, 0, offsetof(struct scheduler, processors));
 	scheduler.watched_until = NEVER;
 	tuning = (struct tuning){
-		.long_slice = ns_to_ticks(20 * MICROSECOND),
+		.long_slice = ns_to_ticks(50 * MICROSECOND),
 		.long_wait = ns_to_ticks(500 * MICROSECOND),
 		.help_window = ns_to_ticks(250 * MICROSECOND),
 		.chore_interval = ns_to_ticks(50 * MICROSECOND),

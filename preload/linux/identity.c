@@ -13,6 +13,12 @@
 
 enum { HIGHEST_USER_ADDRESS_BIT = 47, PIDFD_OF_THREAD = 0200 };
 
+long serve_getpid(struct call *call)
+{
+	return at_home() ? plain_call(call)
+			 : process_id; /* a thread's own filter must see the call */
+}
+
 long serve_gettid(struct call *call)
 {
 	struct thread *self = this_thread();
