@@ -154,6 +154,7 @@ bool descriptor_blocks(struct descriptor *descriptor, int fd, bool output, int64
 		long flags = sys(SYS_fcntl, fd, F_GETFL);
 
 		facts |= flags < 0 || flags & O_NONBLOCK ? KNOWN_NOT_TO_BLOCK : KNOWN_TO_BLOCK;
+		descriptor->facts &= ~(KNOWN_TO_BLOCK | KNOWN_NOT_TO_BLOCK);
 		descriptor->facts |= facts & (KNOWN_TO_BLOCK | KNOWN_NOT_TO_BLOCK);
 	}
 	if (facts & (KNOWN_NOT_TO_BLOCK | no_timeout) || !is_socket(kind))

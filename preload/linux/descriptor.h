@@ -34,7 +34,7 @@ enum descriptor_fact {
 	IS_FIFO = 4,
 	HAS_HAD_WRITER = 8,
 	IS_LISTENING = 16,
-	/* The rest only hold while the descriptor is exclusive. */
+	/* The rest are only hints unless the descriptor is exclusive. */
 	KNOWN_TO_BLOCK = 32,
 	KNOWN_NOT_TO_BLOCK = 64,
 	NO_INPUT_TIMEOUT = 128,

@@ -53,8 +53,13 @@ static void intercept(int number)
 
 void signal_action_set(int number, const struct kernel_sigaction *action)
 {
+	bool had_handler = has_handler(number);
+	unsigned long changed_flags = signal_actions[number].flags ^ action->flags;
+
 	signal_actions[number] = *action;
-	if (SIGNAL_BIT(number) & RUNTIME_SIGNALS)
+	if (SIGNAL_BIT(number) & RUNTIME_SIGNALS ||
+	    (had_handler && has_handler(number) &&
+	     !(changed_flags & (SA_NOCLDSTOP | SA_NOCLDWAIT))))
 		return;
 	if (has_handler(number))
 		intercept(number);

@@ -289,6 +289,18 @@ static long serve_transfer(struct transfer *transfer, struct call *call, bool ou
 		return procfs_write_name(descriptor, call);
 	if (kind == FILE_TERMINAL && at_home())
 		return real_terminal_call(call, MAY_BLOCK);
+	/* An attempt would have to be followed by asking whether it still does not block. */
+	if (descriptor && descriptor->facts & KNOWN_NOT_TO_BLOCK &&
+	    !descriptor_is_exclusive(descriptor) && kind != FILE_TERMINAL) {
+		long result = real_call(call, MAY_BLOCK);
+
+		if (!this_processor()) /* it did block, then */
+			descriptor->facts &= ~KNOWN_NOT_TO_BLOCK;
+		if (kind == FILE_NOWAIT && !output)
+			time_has_passed();
+		spend_budget();
+		return result;
+	}
 	/* An eventfd has room for 2^64 - 2, and no way to write without blocking. */
 	if (kind == FILE_NOWAIT && output && !(descriptor->facts & IS_FIFO)) {
 		long result = real_call(call, MAY_BLOCK);
