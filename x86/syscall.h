@@ -8,6 +8,14 @@
 #include <stdbool.h>
 #include <sys/syscall.h>
 
+/* Debian 11's libc does not know these yet. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441
+#endif
+
 static inline long raw_syscall6(long nr, long a, long b, long c, long d, long e, long f)
 {
 	register long r10 __asm__("r10") = d;
