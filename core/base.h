@@ -12,7 +12,7 @@
 #include "x86/fiber.h"
 #include "x86/syscall.h"
 
-/* Tells the compiler that a variable of another file is ours, which saves a load through the GOT. */
+/* A variable of another file that is ours, and so needs no load through the GOT. */
 #define INTERNAL __attribute__((visibility("hidden")))
 #define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))

@@ -197,6 +197,7 @@ void poller_check(void)
 {
 	struct poll_batch batch;
 
+	__asm__("" : "=m"(batch)); /* the kernel fills it, which an analyser cannot see */
 	collect(&batch, 0);
 	for (int i = 0; i < batch.count; i++)
 		if (batch.events[i].data.u64 == DATA_WAKE && scheduler.poller)

@@ -117,7 +117,7 @@ struct thread *thread_allocate(int32_t *tid)
 
 	if (unlikely(!thread) && !(thread = allocate_from_chunks()))
 		return NULL;
-	while (thread->slot >> slot_bits_of_tier[tier])
+	while (tier + 1 < LENGTH(slot_bits_of_tier) && thread->slot >> slot_bits_of_tier[tier])
 		tier++;
 	uint32_t generation = ++thread->generation << slot_bits_of_tier[tier];
 

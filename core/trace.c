@@ -110,10 +110,11 @@ void trace_record(enum trace_event event, const struct thread *thread, uint64_t 
 		return;
 	}
 	const struct thread *actor = worker_thread(self);
-	struct trace_entry common = {
-		.ticks = ticks_now(), .thread = id, .worker = load_relaxed(self->tid)};
-	struct trace_entry *entry;
+	struct trace_entry common = {0}, *entry;
 
+	common.ticks = ticks_now();
+	common.thread = id;
+	common.worker = load_relaxed(self->tid);
 	common.actor = actor ? load_relaxed(actor->tid) ?: ring->running : 0;
 	if (ring->lost) {
 		*(entry = &ring->entries[at++ & mask]) = common;
@@ -153,8 +154,10 @@ void trace_drain(void (*take)(const struct trace_entry *entries, size_t count, v
 			store_release(ring->drained, from); /* partner: trace_record() */
 		}
 	}
-	struct trace_entry loss = {.ticks = ticks_now(), .event = TRACE_LOST};
+	struct trace_entry loss = {0};
 
+	loss.ticks = ticks_now();
+	loss.event = TRACE_LOST;
 	loss.value = atomic_exchange(&recorder->lost_without_ring, 0);
 	if (loss.value)
 		take(&loss, 1, state);

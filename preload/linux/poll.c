@@ -31,6 +31,7 @@ struct multiplex {
 	size_t set_size;
 	struct watch *watches;
 	size_t capacity, watching;
+	struct watch few[FEW_WATCHES];
 };
 
 static bool entry_at(const struct multiplex *multiplex, size_t i, struct pollfd *entry)
@@ -171,13 +172,12 @@ static long wait_for_any(struct multiplex *multiplex)
 
 static long serve_multiplex(struct multiplex *multiplex)
 {
-	struct watch few[FEW_WATCHES];
-	size_t size = multiplex->entries * sizeof *few;
+	size_t size = multiplex->entries * sizeof(struct watch);
 	bool needs_room = multiplex->entries > FEW_WATCHES && multiplex->timeout;
 	/* The kernel refuses more entries than the descriptor limit before anything is watched. */
 	void *room = !needs_room ? NULL : size <= BUFFER_SIZE ? buffer_take() : pages_map(size);
 
-	multiplex->watches = room ?: few;
+	multiplex->watches = room ?: multiplex->few;
 	multiplex->capacity = room ? multiplex->entries : FEW_WATCHES;
 	multiplex->deadline = NO_DEADLINE;
 	long result = wait_for_any(multiplex);

@@ -39,7 +39,7 @@ BUGS = [
     Bug("a leaving waiter overlooks a requeue", "park/requeue", TABLE,
         "if (load_relaxed(self->wait_object) == address) {", "{"),
     Bug("a worker sleeps without a last look", "idle/one_worker", IDLE,
-        "global_work_waits() && give_idle_to(self)", "false"),
+        "global_work_waits() && !left_to_another && give_idle_to(self)", "false"),
     Bug("the poller is not woken", "idle/one_worker", IDLE,
         "else if (helper == poller)", "else if (false)"),
     Bug("a bell is rung in two steps", "idle/two_workers", "core/worker.c",
