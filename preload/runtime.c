@@ -211,7 +211,11 @@ static long activate(void *unused)
 	uint64_t everything = UINT64_MAX, mask = 0;
 
 	(void)unused;
-	if ((runtime.obstacle = find_obstacle(&found))) {
+	const char *obstacle = find_obstacle(&found);
+
+	if (obstacle == seccomp_probe_later)
+		return -EAGAIN;
+	if ((runtime.obstacle = obstacle)) {
 		runtime_fall_back();
 		return 0;
 	}

@@ -110,6 +110,7 @@ static bool is_made(const struct own_call *own)
 }
 
 static const char forbidden[] = "a seccomp filter forbids calls that the scheduler makes";
+const char seccomp_probe_later[] = "no process can be started just now";
 static const char *early_obstacle;
 static uint64_t filters_seen;
 
@@ -272,6 +273,8 @@ const char *seccomp_probe(uint64_t filters)
 	if (child > 0)
 		sys(SYS_wait4, child, &status, __WALL, NULL);
 	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	if (child == -EAGAIN || child == -ENOMEM)
+		return seccomp_probe_later;
 	if (child < 0)
 		return "a seccomp filter is in force, and no process could be started to test it";
 	return status == 0 ? NULL : forbidden;

@@ -200,7 +200,10 @@ static NOINLINE long transfer_when_ready(struct transfer *transfer)
 			     ? !operation->output && terminal_can_be_polled(operation->fd)
 			     : operation->output || !(descriptor->facts & IS_FIFO) ||
 				       descriptor->facts & HAS_HAD_WRITER;
+	/* An eventfd and its kin refuse a buffer that is too small at once. */
+	bool is_event_source = descriptor->kind == FILE_POLLABLE && !(descriptor->facts & IS_FIFO);
 
+	waits = waits && !(is_event_source && transfer->total < sizeof(uint64_t));
 	operation->attempt = attempt_when_ready;
 	operation->attempt_may_block = true;
 	operation->deadline = NO_DEADLINE;
@@ -211,6 +214,8 @@ static NOINLINE long transfer_when_ready(struct transfer *transfer)
 
 	if (result > 0 && !operation->output)
 		descriptor->facts |= HAS_HAD_WRITER;
+	if (is_event_source)
+		time_has_passed();
 	return result;
 }
 

@@ -3,13 +3,14 @@
 #define CASE_RELAUNCH_H
 
 #include "tests/cases/case.h"
+#include <sys/auxv.h>
 
 /* Replaces this process. Each setting is "NAME=VALUE", or "NAME" to remove that variable. */
 static inline void exec_self(char *const settings[])
 {
 	for (; *settings; settings++)
 		OK(putenv(*settings));
-	execl("/proc/self/exe", "case", "again", NULL);
+	execl((const char *)getauxval(AT_EXECFN), "case", "again", NULL);
 	CHECK(!"exec returned");
 }
 
