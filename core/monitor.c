@@ -255,7 +255,8 @@ static void keep_house(int64_t now, bool active)
 	if (monitor.trimming)
 		return;
 	monitor.housekeeping_due = now + HOUSEKEEPING_INTERVAL;
-	monitor.caches_hold_memory = visit_depots(age);
+	stack_pool_empty_magazines();
+	monitor.caches_hold_memory = visit_depots(age) || active;
 	ticks_calibrate();
 	if (active)
 		worker_ring(leader); /* out of worker_sleep_or_poll(), which every kick disturbs */

@@ -58,8 +58,9 @@ static _Atomic uintptr_t *registered(const char *base, size_t size)
 
 static _Atomic uintptr_t *slot_holding(const char *address)
 {
-	for (int class = 0; class < STACK_CLASSES && load_relaxed(pool.sizes[class]); class ++) {
-		size_t size = load_relaxed(pool.sizes[class]);
+	for (int size_class = 0; size_class < STACK_CLASSES && load_relaxed(pool.sizes[size_class]);
+	     size_class++) {
+		size_t size = load_relaxed(pool.sizes[size_class]);
 
 		for (size_t back = 0; back <= size; back += size) {
 			_Atomic uintptr_t *slot = registry_slot(address - back, size);
@@ -102,42 +103,50 @@ bool stack_pool_visit_depots(depot_visit_fn *visit)
 {
 	bool any = false;
 
-	for (int class = 0; class < STACK_CLASSES; class ++)
-		any |= visit(&pool.depots[class], release);
+	for (int size_class = 0; size_class < STACK_CLASSES; size_class++)
+		any |= visit(&pool.depots[size_class], release);
 	return any;
+}
+
+void stack_pool_empty_magazines(void)
+{
+	for_each_processor (processor) {
+		lock_take(&processor->stacks_lock, RANK_MAGAZINE);
+		for (int size_class = 0; size_class < STACK_CLASSES; size_class++) {
+			struct magazine *magazine = &processor->stacks[size_class];
+
+			if (magazine->count)
+				depot_give(&pool.depots[size_class], magazine->items,
+					   magazine->count, release);
+			magazine->count = 0;
+		}
+		lock_release(&processor->stacks_lock, RANK_MAGAZINE);
+	}
 }
 
 void stack_pool_disable(void)
 {
 	pool.enabled = false;
-	for (int class = 0; class < STACK_CLASSES; class ++) {
-		for_each_processor (processor) {
-			struct magazine *magazine = &processor->stacks[class];
-
-			lock_take(&processor->stacks_lock, RANK_MAGAZINE);
-			while (magazine->count)
-				release(magazine->items[--magazine->count]);
-			lock_release(&processor->stacks_lock, RANK_MAGAZINE);
-		}
-		for (void *item; (item = depot_take(&pool.depots[class], NULL));)
+	stack_pool_empty_magazines();
+	for (int size_class = 0; size_class < STACK_CLASSES; size_class++)
+		for (void *item; (item = depot_take(&pool.depots[size_class], NULL));)
 			release(item);
-	}
 }
 
 static int class_for(size_t size)
 {
-	for (int class = 0; class < STACK_CLASSES; class ++) {
-		size_t known = load_relaxed(pool.sizes[class]);
+	for (int size_class = 0; size_class < STACK_CLASSES; size_class++) {
+		size_t known = load_relaxed(pool.sizes[size_class]);
 
-		if (known == size ||
-		    (!known && (atomic_compare_exchange_strong(&pool.sizes[class], &known, size) ||
-				known == size)))
-			return class;
+		if (known == size || (!known && (atomic_compare_exchange_strong(
+							 &pool.sizes[size_class], &known, size) ||
+						 known == size)))
+			return size_class;
 	}
 	return -1;
 }
 
-static char *map_stack(size_t size, int class)
+static char *map_stack(size_t size, int size_class)
 {
 	char *base = pages_map(size);
 	uintptr_t vacant = 0;
@@ -145,7 +154,8 @@ static char *map_stack(size_t size, int class)
 	if (!base)
 		return NULL;
 	if (!atomic_compare_exchange_strong(registry_slot(base, size), &vacant,
-					    (uintptr_t)base | (uintptr_t) class << CLASS_SHIFT)) {
+					    (uintptr_t)base | (uintptr_t)size_class
+								      << CLASS_SHIFT)) {
 		pages_unmap(base, size);
 		return NULL;
 	}
@@ -158,18 +168,19 @@ static char *map_stack(size_t size, int class)
 char *stack_take(size_t size, size_t zeroed)
 {
 	struct processor *processor = this_processor();
-	int class = load_relaxed(pool.enabled) && size % PAGE == 0 ? class_for(size) : -1;
+	int size_class = load_relaxed(pool.enabled) && size % PAGE == 0 ? class_for(size) : -1;
 	void *item;
 
-	if (class < 0)
+	if (size_class < 0)
 		return NULL;
 	if (processor)
 		lock_take(&processor->stacks_lock, RANK_MAGAZINE);
-	item = cache_take(&pool.depots[class], processor ? &processor->stacks[class] : NULL);
+	item = cache_take(&pool.depots[size_class],
+			  processor ? &processor->stacks[size_class] : NULL);
 	if (processor)
 		lock_release(&processor->stacks_lock, RANK_MAGAZINE);
 	if (!item)
-		return map_stack(size, class);
+		return map_stack(size, size_class);
 	char *base = base_of((uintptr_t)item);
 
 	zeroed = min64((int64_t)zeroed, (int64_t)(size - guard_of((uintptr_t)item)));
@@ -186,13 +197,14 @@ bool stack_give(char *base, size_t size)
 	if (!slot)
 		return false;
 	uintptr_t entry = load_relaxed(*slot);
-	int class = (int)(entry >> CLASS_SHIFT & CLASS_MASK);
+	int size_class = (int)(entry >> CLASS_SHIFT & CLASS_MASK);
 
 	if (processor)
 		lock_take(&processor->stacks_lock, RANK_MAGAZINE);
 	if (load_relaxed(pool.enabled))
-		cache_give(&pool.depots[class], processor ? &processor->stacks[class] : NULL,
-			   (void *)entry, release);
+		cache_give(&pool.depots[size_class],
+			   processor ? &processor->stacks[size_class] : NULL, (void *)entry,
+			   release);
 	else
 		release((void *)entry);
 	if (processor)

@@ -18,6 +18,8 @@ extern INTERNAL struct stack_usage stack_usage;
 void stack_pool_init(bool enabled);
 /* Unmaps every idle stack and keeps no more. */
 void stack_pool_disable(void);
+/* Moves the processors' idle stacks to the depots, where they can age. */
+void stack_pool_empty_magazines(void);
 bool stack_pool_visit_depots(depot_visit_fn *visit);
 
 /* A writable stack whose top `zeroed` bytes are zero, or NULL if the pool cannot serve it. */

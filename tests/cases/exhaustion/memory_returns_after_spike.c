@@ -1,4 +1,7 @@
-/* After a spike of threads that each dirtied much of their stack, the memory goes back. */
+/* After a spike of threads that each dirtied much of their stack, the memory goes back.
+ * Many processors have many caches to empty.
+ * @env MNTHREAD_WORKERS=16
+ */
 #include "tests/cases/case.h"
 #include "tests/cases/proc.h"
 
