@@ -4,7 +4,6 @@
 
 #include "core/scheduler.h"
 
-enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 }; /* madvise, Linux 6.13 */
 enum { REGISTRY_SIZE = 1 << 22, LARGEST_GUARD_PAGES = 0xff };
 
 /*

@@ -18,7 +18,7 @@ enum {
 	MAPPING_SIZE = RECORD_AT + PAGE,
 };
 enum { BELL_QUIET, BELL_RUNG, BELL_SLEEPER, BELL_POLLER };
-enum { SET_SYSCALL_USER_DISPATCH = 59, UNSHARE_FIRST = 2 };
+enum { UNSHARE_FIRST = 2 };
 
 _Static_assert(sizeof(struct worker) <= PAGE, "a record has one page");
 

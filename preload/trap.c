@@ -7,8 +7,6 @@
 #include "x86/gate.h"
 #include "x86/user_memory.h"
 
-enum { TRAP_BY_SECCOMP = 1, TRAP_BY_DISPATCH = 2, SET_SYSCALL_USER_DISPATCH = 59 };
-
 /* Moves a thread that was on its way out of the runtime back in, or the rest of the way out. */
 static bool settle_in_transit(struct regs *regs, bool *in_program)
 {

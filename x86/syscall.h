@@ -16,6 +16,11 @@
 #define SYS_epoll_pwait2 441
 #endif
 
+/* The kernel's numbers that older headers lack. */
+enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103 };   /* madvise, Linux 6.13 */
+enum { SET_SYSCALL_USER_DISPATCH = 59 };	    /* prctl */
+enum { TRAP_BY_SECCOMP = 1, TRAP_BY_DISPATCH = 2 }; /* si_code of SIGSYS */
+
 static inline long raw_syscall6(long nr, long a, long b, long c, long d, long e, long f)
 {
 	register long r10 __asm__("r10") = d;

@@ -121,7 +121,6 @@ static bool leaves_thread_alone(int option)
 
 long serve_prctl(struct call *call)
 {
-	enum { SET_SYSCALL_USER_DISPATCH = 59 };
 	struct task *self = this_task();
 	int option = (int)call->arg[0];
 

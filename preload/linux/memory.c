@@ -16,7 +16,7 @@
 #include "preload/linux/real_call.h"
 #include "preload/linux/shared_memory.h"
 
-enum { GUARD_INSTALL = 102, GUARD_REMOVE = 103, READ_WRITE = PROT_READ | PROT_WRITE };
+enum { READ_WRITE = PROT_READ | PROT_WRITE };
 enum { STACK_FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK };
 
 /* How far below the top of a stack glibc puts the control block, which it expects to be zero. */

@@ -14,7 +14,7 @@
 #include "vdso/clock.h"
 #include "x86/user_memory.h"
 
-enum { FEW_WATCHES = 3, SETS = 3, EPOLL_PWAIT2 = 441, WORD_BITS = 64, SELECT_LIMIT = 4096 };
+enum { FEW_WATCHES = 3, SETS = 3, WORD_BITS = 64, SELECT_LIMIT = 4096 };
 enum {
 	WATCHABLE = POLLIN | POLLPRI | POLLOUT | POLLRDNORM | POLLRDBAND | POLLWRNORM | POLLWRBAND |
 		    POLLRDHUP
@@ -346,7 +346,7 @@ static long wait_for_events(struct call *call, int64_t timeout)
 long serve_epoll_wait(struct call *call)
 {
 	int64_t timeout = milliseconds(call->arg[3]);
-	long error = call->nr == EPOLL_PWAIT2 ? read_time((void *)call->arg[3], &timeout) : 0;
+	long error = call->nr == SYS_epoll_pwait2 ? read_time((void *)call->arg[3], &timeout) : 0;
 
 	keep_poller_out((int)call->arg[0]);
 	if (!error && call->nr != SYS_epoll_wait)

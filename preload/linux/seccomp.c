@@ -25,7 +25,7 @@ enum need {
 	MAPS,
 	REPORTS /* optional too, and only made for a stats file or a trace */
 };
-enum { STEP_BUDGET = 100000, DEEPEST_BRANCH = 64, GUARD_INSTALL = 102, BAD = -1 };
+enum { STEP_BUDGET = 100000, DEEPEST_BRANCH = 64, BAD = -1 };
 
 #define FIXED(index) (1 << (index))
 
@@ -36,7 +36,7 @@ static const struct own_call {
 	enum need need;
 } own_calls[] = {
 	{{SYS_sigaltstack, {0}}, 0, EQUIPS},
-	{{SYS_prctl, {59, BAD}}, FIXED(0), EQUIPS},
+	{{SYS_prctl, {SET_SYSCALL_USER_DISPATCH, BAD}}, FIXED(0), EQUIPS},
 	{{SYS_prctl, {PR_GET_NAME}}, FIXED(0), ESSENTIAL},
 	{{SYS_prctl, {PR_GET_TID_ADDRESS}}, FIXED(0), OPTIONAL},
 	{{SYS_mprotect, {1, 0, PROT_READ | PROT_WRITE | PROT_EXEC}}, FIXED(2), ESSENTIAL},
@@ -49,7 +49,7 @@ static const struct own_call {
 	{{SYS_epoll_create1, {BAD}}, 0, ESSENTIAL},
 	{{SYS_epoll_ctl, {BAD}}, 0, ESSENTIAL},
 	{{SYS_epoll_wait, {BAD}}, 0, ESSENTIAL},
-	{{441, {BAD}}, 0, OPTIONAL}, /* epoll_pwait2 */
+	{{SYS_epoll_pwait2, {BAD}}, 0, OPTIONAL},
 	{{SYS_eventfd2, {0, BAD}}, 0, ESSENTIAL},
 	{{SYS_signalfd4, {BAD}}, 0, ESSENTIAL},
 	{{SYS_ppoll, {0, BAD}}, 0, ESSENTIAL},

@@ -6,7 +6,7 @@
 #include "x86/gate.h"
 #include "x86/user_memory.h"
 
-enum { TRAP_BY_SECCOMP = 1, SMALLEST_ALTERNATE_STACK = 2048 };
+enum { SMALLEST_ALTERNATE_STACK = 2048 };
 
 #define AUTODISARM INT32_MIN /* SS_AUTODISARM */
 
