@@ -9,7 +9,7 @@ static bool parse_header(struct trace_header *header, const char *bytes, size_t 
 	*header = (struct trace_header){0};
 	if (size)
 		memcpy(header, bytes, MIN(size, sizeof(*header)));
-	if (memcmp(header->magic, TRACE_MAGIC, sizeof(header->magic)) != 0)
+	if (memcmp(header->magic, (char[])TRACE_MAGIC, sizeof(header->magic)) != 0)
 		return problem(error, "not a trace; MNTHREAD_TRACE=PATH records one");
 	if (header->version > TRACE_FORMAT_VERSION)
 		return problem(error,

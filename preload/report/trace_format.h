@@ -7,7 +7,10 @@
 
 #include "core/trace.h"
 
-#define TRACE_MAGIC "MNTRACE\n"
+#define TRACE_MAGIC \
+	{ \
+		'M', 'N', 'T', 'R', 'A', 'C', 'E', '\n' \
+	}
 
 enum { TRACE_FORMAT_VERSION = 1, TRACE_REASONS = 32, TRACE_FILE_LIMIT = 256 << 20 };
 
