@@ -15,6 +15,7 @@
 /* A variable of another file that is ours, and so needs no load through the GOT. */
 #define INTERNAL __attribute__((visibility("hidden")))
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)

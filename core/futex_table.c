@@ -47,7 +47,7 @@ void futex_enqueue(struct futex_bucket *bucket, struct thread *thread, uint32_t 
 	}
 }
 
-static void dequeue(chain_link *link, struct thread *thread)
+static inline void dequeue(chain_link *link, struct thread *thread)
 {
 	struct thread *oldest = load_relaxed(*link);
 	struct link *queue = &oldest->futex_link;
@@ -60,6 +60,24 @@ static void dequeue(chain_link *link, struct thread *thread)
 			store_relaxed(waiter_of(queue)->next_address, rest);
 		store_relaxed(*link, queue ? waiter_of(queue) : rest);
 	}
+}
+
+void futex_remove(struct futex_bucket *bucket, struct thread *thread)
+{
+	dequeue(find(bucket, load_relaxed(thread->wait_object)), thread);
+	store_relaxed(thread->in_futex_table, false);
+}
+
+struct thread *futex_take_oldest(struct futex_bucket *bucket, uintptr_t address)
+{
+	chain_link *link = find(bucket, address);
+	struct thread *oldest = load_relaxed(*link);
+
+	if (oldest) {
+		dequeue(link, oldest);
+		store_relaxed(oldest->in_futex_table, false);
+	}
+	return oldest;
 }
 
 /* The waiter after `thread` at the same address, or NULL. */
@@ -161,10 +179,8 @@ void futex_leave(struct thread *self)
 		struct futex_bucket *bucket = futex_lock(address);
 
 		/* We may have been moved to another address before we had the lock. */
-		if (load_relaxed(self->wait_object) == address) {
-			dequeue(find(bucket, address), self);
-			store_relaxed(self->in_futex_table, false);
-		}
+		if (load_relaxed(self->wait_object) == address)
+			futex_remove(bucket, self);
 		futex_unlock(bucket);
 	}
 }

@@ -99,7 +99,7 @@ static inline void prefetch_upcoming(struct run_queue *queue)
 		__builtin_prefetch((char *)later + at, 1, 2);
 }
 
-static inline void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)
+static ALWAYS_INLINE void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)
 {
 	uint64_t delay = max64((int64_t)(now - thread->since), 1);
 	bool runs_long = thread_runs_long(thread);
@@ -117,9 +117,8 @@ static inline void begin_slice(struct worker *worker, struct thread *thread, uin
 		arrange_cover(worker->processor, runs_long, now);
 }
 
-/* The next thread of the run queue, if we can go straight to it. Else it is left for worker_loop().
- */
-static inline struct thread *begin_next(struct worker *worker, uint64_t now)
+/* The next thread of the run queue, if we can go straight to it. Else worker_loop() gets it. */
+static ALWAYS_INLINE struct thread *begin_next(struct worker *worker, uint64_t now)
 {
 	struct processor *processor = worker->processor;
 	struct thread *next = NULL;
@@ -131,15 +130,17 @@ static inline struct thread *begin_next(struct worker *worker, uint64_t now)
 		worker->chosen = next;
 		return NULL;
 	}
+	fiber_prefetch_now(&next->fiber);
 	processor->slices++;
 	processor->arrivals += load_relaxed(next->worker) != worker;
 	begin_slice(worker, next, now);
 	return next;
 }
 
-static inline void switch_keeping_xmm(struct thread *self, enum counter cause)
+static ALWAYS_INLINE void switch_now(struct thread *self, enum counter cause)
 {
 	struct worker *worker = this_worker();
+	struct environment environment = environment_read();
 	uint64_t now = ticks_now();
 
 	ASSERT(self == worker_thread(worker) && !worker->local.in_program);
@@ -148,9 +149,23 @@ static inline void switch_keeping_xmm(struct thread *self, enum counter cause)
 	struct thread *next = begin_next(worker, now);
 
 	if (likely(next))
-		fiber_switch(&self->fiber, &next->fiber);
+		fiber_switch(&self->fiber, &next->fiber, environment);
 	else
-		fiber_suspend(&self->fiber, worker_loop);
+		fiber_suspend(&self->fiber, worker_loop, environment);
+}
+
+static NOINLINE void switch_keeping_xmm(struct thread *self, enum counter cause)
+{
+	struct xmm xmm;
+
+	xmm_save(&xmm);
+	switch_now(self, cause);
+	xmm_restore(&xmm);
+}
+
+static NOINLINE void switch_keeping_nothing(struct thread *self, enum counter cause)
+{
+	switch_now(self, cause);
 }
 
 static NOINLINE void switch_keeping_everything(struct thread *self, enum counter cause)
@@ -161,7 +176,7 @@ static NOINLINE void switch_keeping_everything(struct thread *self, enum counter
 
 	xstate_save(area);
 	x87_empty();
-	switch_keeping_xmm(self, cause);
+	switch_keeping_nothing(self, cause);
 	xstate_restore(area);
 	if (buffer)
 		buffer_give(buffer);
@@ -169,10 +184,12 @@ static NOINLINE void switch_keeping_everything(struct thread *self, enum counter
 
 void switch_away(struct thread *self, enum counter cause)
 {
-	if (unlikely(self->fiber.wide))
-		switch_keeping_everything(self, cause);
-	else
+	if (self->fiber.live == LIVE_NONE)
+		switch_keeping_nothing(self, cause);
+	else if (likely(self->fiber.live == LIVE_XMM))
 		switch_keeping_xmm(self, cause);
+	else
+		switch_keeping_everything(self, cause);
 }
 
 bool thread_yield(struct thread *self, enum counter cause)
@@ -223,6 +240,7 @@ static _Noreturn void finish_exit(void *last_rites)
 {
 	struct worker *worker = this_worker();
 	struct thread *thread = worker_thread(worker);
+	struct environment environment = environment_read();
 	uint64_t now = worker->batch_time = ticks_now();
 
 	end_slice(worker, thread, now, COUNT_SWITCHES_EXIT);
@@ -233,13 +251,13 @@ static _Noreturn void finish_exit(void *last_rites)
 	((void (*)(struct thread *))last_rites)(thread);
 	worker->batch_time = 0;
 	if ((thread = begin_next(worker, now)))
-		fiber_resume(&thread->fiber);
+		fiber_resume(&thread->fiber, environment);
 	worker_loop();
 }
 
 void thread_exit(struct thread *self, void (*last_rites)(struct thread *))
 {
-	if (unlikely(self->fiber.wide))
+	if (unlikely(self->fiber.live == LIVE_ALL))
 		x87_empty();
 	jump_to_stack(finish_exit, last_rites, this_worker()->local.stack_top);
 }
@@ -271,5 +289,5 @@ void worker_loop(void)
 	begin_slice(worker, thread, now);
 	if (worker->role == WORKER_HOME)
 		full_fence(); /* no monitor makes up for a kick that saw on_cpu too late */
-	fiber_resume(&thread->fiber);
+	fiber_resume(&thread->fiber, environment_read());
 }

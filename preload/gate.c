@@ -48,7 +48,7 @@ void gate_serve(struct regs *regs, unsigned site_flags)
 	struct task *self = this_task();
 	struct fiber *fiber = &self->thread.fiber;
 
-	fiber->wide = site_flags & GATE_WIDE;
+	fiber->live = site_flags & GATE_WIDE ? LIVE_ALL : LIVE_XMM;
 	serve(self, regs);
 	if (unlikely(load_relaxed(fiber->attention)) && !(fiber->attention & ~simple))
 		change_places(&self->thread, atomic_fetch_and(&fiber->attention, ~simple));
@@ -63,7 +63,7 @@ static _Noreturn void leave(struct context *context)
 	struct task *self = this_task();
 	struct fiber *fiber = &self->thread.fiber;
 
-	fiber->wide = false;
+	fiber->live = LIVE_NONE; /* they are in the context */
 	if (self->finish) {
 		struct call call = call_in(&context->regs);
 		finish_fn *finish = self->finish;
@@ -154,7 +154,7 @@ static _Noreturn void serve_trap(struct context *context)
 	struct task *self = this_task();
 
 	count(COUNT_CALLS_TRAPPED);
-	self->thread.fiber.wide = false;
+	self->thread.fiber.live = LIVE_NONE;
 	if (!this_worker()->confined && !self->has_gs && self->excursion)
 		rewrite_note_trap((uint8_t *)context->regs.rip - SYSCALL_LENGTH);
 	/* The call must see the program's protection keys, and a new thread its rounding mode. */

@@ -123,18 +123,21 @@ int mnthread_runtime_active(void)
 static THREAD_LOCAL unsigned pin_depth;
 static THREAD_LOCAL uint32_t pinned_in; /* the activation that has heard of it */
 
-static int request(long what)
+long request(enum request what, long first, long second)
 {
 	int saved = errno;
-	int error = NEXT(syscall)(what) == 0 ? 0 : errno;
+	long result = NEXT(syscall)(what, first, second);
 
+	result = result == -1 ? -errno : result;
 	errno = saved;
-	return error;
+	return result;
 }
 
 int mnthread_runtime_pin(void)
 {
-	int error = runtime.active && pinned_in != runtime.activations ? request(REQUEST_PIN) : 0;
+	int error = runtime.active && pinned_in != runtime.activations
+			    ? (int)-request(REQUEST_PIN, 0, 0)
+			    : 0;
 
 	if (!error) {
 		pin_depth++;
@@ -150,7 +153,7 @@ int mnthread_runtime_unpin(void)
 	if (--pin_depth || !runtime.active)
 		return 0;
 	pinned_in = 0;
-	return request(REQUEST_UNPIN);
+	return (int)-request(REQUEST_UNPIN, 0, 0);
 }
 
 bool pinned_by_request(void)

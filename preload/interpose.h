@@ -16,6 +16,7 @@
 	X(prctl) \
 	X(syscall) \
 	X(signalfd) \
+	X(dlmopen) \
 	X(pthread_mutex_lock) \
 	X(pthread_mutex_trylock) \
 	X(pthread_mutex_timedlock) \
@@ -57,6 +58,18 @@ void *interpose_resolve(enum next_function function);
 	((__typeof__(&(name)))(next_functions[NEXT_##name] ?: interpose_resolve(NEXT_##name)))
 
 /* Calls from these functions into the runtime, made as syscalls with numbers that Linux lacks. */
-enum { REQUEST_PIN = 0x6d6e00, REQUEST_UNPIN, REQUEST_REAL_TID };
+enum request {
+	REQUEST_PIN = 0x6d6e00,
+	REQUEST_UNPIN,
+	REQUEST_REAL_TID,
+	REQUEST_NOTHING, /* but what the gate does on the way out */
+	REQUEST_CONDITION_WAKE,
+	REQUEST_CONDITION_WAIT,
+	REQUEST_CONDITION_ABANDON,
+	REQUEST_CONDITIONS_LEAVE,
+};
+
+/* Returns the result or -errno, and leaves errno alone. */
+long request(enum request what, long first, long second);
 
 #endif

@@ -6,16 +6,14 @@
  * caller holds the real id of the caller's home. If the kernel must act on that id, as for robust
  * and priority-inheritance mutexes, the thread is also pinned there.
  */
-#include <pthread.h>
+#include "preload/interpose_locks.h"
+
 #include <unistd.h>
 
 #include "preload/interpose.h"
 #include "preload/linux/shared_memory.h"
 #include "preload/linux/task.h"
 #include "preload/runtime.h"
-
-/* The bits of a mutex's kind, which are part of glibc's ABI. Robust mutexes count as shared. */
-enum { KIND_TYPE = 3, KIND_ROBUST = 16, KIND_INHERITS_PRIORITY = 32, KIND_SHARED = 128 };
 
 static THREAD_LOCAL struct {
 	struct real_tid identity;
@@ -29,16 +27,14 @@ static bool lend(const void *lock, bool pin)
 	if (!runtime.active || !memory_may_be_shared(lock))
 		return false;
 	while (loan.activation != runtime.activations || (pin && !loan.pinned)) {
-		int saved = errno;
-		bool failed = NEXT(syscall)(REQUEST_REAL_TID, &loan.identity, pin) != 0;
-		bool for_now = failed && errno == EAGAIN;
+		long error = request(REQUEST_REAL_TID, (long)&loan.identity, pin);
 
-		errno = saved;
-		if (for_now) { /* a lock has no way to report that no kernel thread is to be had */
+		if (error ==
+		    -EAGAIN) { /* a lock has no way to report that no kernel thread is to be had */
 			usleep(1000);
 			continue;
 		}
-		if (failed)
+		if (error)
 			return false;
 		loan.pinned = pin;
 		loan.activation = runtime.activations;
@@ -58,11 +54,12 @@ static int take_back(bool lent, int result)
 static bool lend_for_mutex(const pthread_mutex_t *mutex)
 {
 	int kind = mutex->__data.__kind;
-	bool kernel_reads_id = kind & (KIND_ROBUST | KIND_INHERITS_PRIORITY);
-	bool knows_owner = (kind & KIND_TYPE) == PTHREAD_MUTEX_RECURSIVE ||
-			   (kind & KIND_TYPE) == PTHREAD_MUTEX_ERRORCHECK;
+	bool kernel_reads_id = kind & (MUTEX_ROBUST | MUTEX_INHERITS_PRIORITY);
+	bool knows_owner = (kind & MUTEX_TYPE) == PTHREAD_MUTEX_RECURSIVE ||
+			   (kind & MUTEX_TYPE) == PTHREAD_MUTEX_ERRORCHECK;
 
-	return (kernel_reads_id || knows_owner) && lend(mutex, kernel_reads_id);
+	return kind & MUTEX_SHARED && (kernel_reads_id || knows_owner) &&
+	       lend(mutex, kernel_reads_id);
 }
 
 /* Only a writer is recorded, so a thread that has never been one needs no id to read or unlock. */
@@ -86,8 +83,14 @@ static bool lend_for_reader(const pthread_rwlock_t *lock)
 		return ((__typeof__(&(name)))next)arguments; \
 	}
 #define MUTEX(name, parameters, arguments) \
-	INTERPOSE(name, parameters, arguments, mutex->__data.__kind &KIND_SHARED, \
-		  mutex->__data.__kind &KIND_SHARED &&lend_for_mutex(mutex))
+	INTERPOSE(name, parameters, arguments, (mutex->__data.__kind) & MUTEX_SHARED, \
+		  lend_for_mutex(mutex))
+#define WAIT(name, parameters, arguments) \
+	int lending_##name parameters \
+	{ \
+		bool lent = lend_for_mutex(mutex); \
+		return take_back(lent, NEXT(name) arguments); \
+	}
 #define WRITER(name, parameters, arguments) \
 	INTERPOSE(name, parameters, arguments, lock->__data.__shared, \
 		  lock->__data.__shared &&lend(lock, false))
@@ -115,17 +118,15 @@ MUTEX(pthread_mutex_unlock, (pthread_mutex_t *mutex), (mutex))
 MUTEX(pthread_mutex_timedlock, (pthread_mutex_t *mutex, until_t until), (mutex, until))
 MUTEX(pthread_mutex_clocklock, (pthread_mutex_t *mutex, clockid_t clock, until_t until),
       (mutex, clock, until))
-MUTEX(pthread_cond_wait, (pthread_cond_t *cond, pthread_mutex_t *mutex), (cond, mutex))
-MUTEX(pthread_cond_timedwait, (pthread_cond_t *cond, pthread_mutex_t *mutex, until_t until),
-      (cond, mutex, until))
-MUTEX(pthread_cond_clockwait,
-      (pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock, until_t until),
-      (cond, mutex, clock, until))
+WAIT(pthread_cond_wait, (pthread_cond_t *cond, pthread_mutex_t *mutex), (cond, mutex))
+WAIT(pthread_cond_timedwait, (pthread_cond_t *cond, pthread_mutex_t *mutex, until_t until),
+     (cond, mutex, until))
+WAIT(pthread_cond_clockwait,
+     (pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock, until_t until),
+     (cond, mutex, clock, until))
 CONDITION(pthread_cond_init, (pthread_cond_t *cond, const pthread_condattr_t *attributes),
 	  (cond, attributes))
 CONDITION(pthread_cond_destroy, (pthread_cond_t *cond), (cond))
-CONDITION(pthread_cond_signal, (pthread_cond_t *cond), (cond))
-CONDITION(pthread_cond_broadcast, (pthread_cond_t *cond), (cond))
 WRITER(pthread_rwlock_wrlock, (pthread_rwlock_t *lock), (lock))
 WRITER(pthread_rwlock_trywrlock, (pthread_rwlock_t *lock), (lock))
 WRITER(pthread_rwlock_timedwrlock, (pthread_rwlock_t *lock, until_t until), (lock, until))

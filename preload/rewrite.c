@@ -7,6 +7,8 @@
 #include "core/text.h"
 #include "core/worker.h"
 #include "preload/objects.h"
+#include "x86/detour.h"
+#include "x86/gate.h"
 #include "x86/site.h"
 
 enum {
@@ -31,6 +33,7 @@ static struct {
 } areas[STUB_AREAS];
 static _Atomic size_t area_count;
 static _Atomic uint8_t traps[TRAP_COUNTERS];
+static const char *trampolines, *trampolines_end;
 
 static bool within_reach(const uint8_t *a, const uint8_t *b)
 {
@@ -253,10 +256,46 @@ void rewrite_all_of_libc(void)
 	rewrite_object_with(pthread_getconcurrency, &last); /* in libpthread before 2.34 */
 }
 
+static bool install(const struct detour *detour, uint8_t *trampoline)
+{
+	uint8_t *function = *detour->function, *start, *end;
+	struct object libc;
+
+	if (!object_with_code_at(function, &libc) ||
+	    !object_function_at(&libc, function, &start, &end) || start != function ||
+	    !protect(function, function + TRAMPOLINE_SIZE, CODE | PROT_WRITE))
+		return false;
+	bool installed = detour_install(function, end, trampoline, detour->target);
+
+	protect(function, function + TRAMPOLINE_SIZE, CODE);
+	if (installed)
+		*detour->function = trampoline;
+	return installed;
+}
+
+bool rewrite_entries(const struct detour *detours, size_t count)
+{
+	uint8_t *first = areas[0].start + areas[0].used, *end = first + count * TRAMPOLINE_SIZE;
+	size_t done = 0;
+
+	if (trampolines || end > areas[0].start + areas[0].size ||
+	    !protect(first, end, CODE | PROT_WRITE))
+		return false;
+	areas[0].used += end - first;
+	trampolines = (char *)first;
+	trampolines_end = (char *)end;
+	while (done < count && install(&detours[done], first + done * TRAMPOLINE_SIZE))
+		done++;
+	protect(first, end, CODE);
+	return done == count;
+}
+
 bool rewrite_is_on_the_way(uintptr_t pc)
 {
 	uintptr_t target = site_jump_target(pc);
 
+	if (pc_within((long)pc, trampolines, trampolines_end))
+		return false;
 	for (size_t i = 0; i < area_count; i++)
 		if (pc - (uintptr_t)areas[i].start < areas[i].size ||
 		    target - (uintptr_t)areas[i].start < areas[i].size)

@@ -21,6 +21,14 @@ const char *rewrite_obstacle(void);
 void rewrite_note_trap(uint8_t *syscall);
 void rewrite_all_of_libc(void);
 
+struct detour {
+	void **function; /* of libc's. It is changed to lead to the original behaviour. */
+	const void *target;
+};
+
+/* Only once, and while there is one thread. Returns whether all have been installed. */
+bool rewrite_entries(const struct detour *detours, size_t count);
+
 /* Whether `pc` is between a patch and the gate. */
 bool rewrite_is_on_the_way(uintptr_t pc);
 

@@ -15,6 +15,7 @@
 #include "core/stack_pool.h"
 #include "core/text.h"
 #include "preload/clocks.h"
+#include "preload/conditions.h"
 #include "preload/interpose.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/clone.h"
@@ -62,6 +63,7 @@ void runtime_forget(bool own_descriptor_table)
 	if (own_descriptor_table && !this_worker()->confined)
 		own_descriptors_close();
 	seccomp_note_fork();
+	conditions_forget();
 	clocks_stop();
 	report_forget();
 }
@@ -199,6 +201,8 @@ static long start(void *circumstances)
 	trap_learn_frame_format();
 	if (found->traced)
 		rewrite_all_of_libc(); /* a debugger would stop at every trap */
+	else
+		conditions_start(); /* and its breakpoints would break a detour */
 	clocks_start();
 	report_start();
 	unpin_self(PIN_CALL);

@@ -1,5 +1,6 @@
 #include "preload/syscall_table.h"
 
+#include "preload/conditions.h"
 #include "preload/interpose.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/descriptor.h"
@@ -44,12 +45,19 @@ static const struct {
 #undef SERVED
 };
 
+static long serve_unlisted(struct call *call)
+{
+	if (call->nr < REQUEST_PIN || call->nr > REQUEST_CONDITIONS_LEAVE)
+		return serve_pinning(call);
+	if (call->nr == REQUEST_NOTHING)
+		return 0;
+	return call->nr < REQUEST_NOTHING ? serve_request(call) : serve_condition_request(call);
+}
+
 long syscall_serve_with_checks(struct call *call)
 {
 	if (unlikely((unsigned long)call->nr >= SYSCALL_LIMIT || !table[call->nr].serve))
-		return call->nr >= REQUEST_PIN && call->nr <= REQUEST_REAL_TID
-			       ? serve_request(call)
-			       : serve_pinning(call);
+		return serve_unlisted(call);
 	int flags = table[call->nr].flags;
 
 	if (flags & FD && is_own_descriptor((int)call->arg[0]))

@@ -38,7 +38,7 @@ void ticks_calibrate(void);
 /* The same ticks, read after all earlier instructions, on the caller's stack. */
 uint64_t ticks_now_ordered(void);
 
-static inline uint64_t ticks_now(void)
+static inline __attribute__((always_inline)) uint64_t ticks_now(void)
 {
 	enum ticks_source source = atomic_load_explicit(&ticks_scale.source, memory_order_relaxed);
 

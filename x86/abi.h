@@ -49,12 +49,10 @@
 #define FIBER_ON_CPU 20
 
 /* What a switch leaves at a fiber's saved stack pointer. */
-#define SWITCH_XMM 0
-#define SWITCH_MXCSR 256
-#define SWITCH_X87 260
-#define SWITCH_PKRU 264
-#define SWITCH_CALLEE_SAVED 280 /* r15, r14, r13, r12, rbx, rbp, return address */
-#define SWITCH_SIZE 336
+#define SWITCH_FP 0
+#define SWITCH_PKRU 8
+#define SWITCH_CALLEE_SAVED 16 /* r15, r14, r13, r12, rbx, rbp, return address */
+#define SWITCH_SIZE 72
 
 /* The attention bit that keeps an interruptible call from starting. */
 #define ATTENTION_INTERRUPT_BIT 1

@@ -1,10 +1,9 @@
 /*
  * Fibers: the machine state of a user-level thread, and the switch between two.
  *
- * A switch happens inside what the program believes to be a syscall instruction, so besides the
- * callee-saved registers it keeps xmm0-15, the floating-point environment, PKRU and the FS base.
- * Saving every vector register would cost more than the rest of a switch; the few sites that need
- * it say so, and x86/xstate.h serves them.
+ * A switch keeps the callee-saved registers, the floating-point environment, PKRU and the FS base.
+ * Inside what the program believes to be a syscall instruction, vector registers may be live too.
+ * Saving all of them would cost more than the rest of a switch, so each call says which to keep.
  */
 #ifndef MN_X86_FIBER_H
 #define MN_X86_FIBER_H
@@ -23,12 +22,14 @@ struct regs {
 	long rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp, rip, flags;
 };
 
+enum live_vectors { LIVE_XMM, LIVE_ALL /* x86/xstate.h serves these */, LIVE_NONE };
+
 struct fiber {
 	void *sp;		    /* valid while !on_cpu */
 	uintptr_t fs;		    /* valid while !on_cpu */
 	_Atomic uint32_t attention; /* anyone sets; if not zero, the gate leaves the slow way */
 	_Atomic bool on_cpu;	    /* the switch clears it once it has left the fiber's stack */
-	bool wide;		    /* the current call must keep all extended state */
+	uint8_t live;		    /* enum live_vectors, of the current call */
 };
 
 /* What the assembly knows of a kernel thread. Only that thread writes it. */
@@ -47,12 +48,52 @@ _Static_assert(offsetof(struct cpu_local, in_program) == LOCAL_IN_PROGRAM, "abi.
 
 extern bool fiber_has_pkru;
 
-/* Makes a fiber leave the gate with `regs` and the caller's floating-point environment. */
-void fiber_prepare(struct fiber *fiber, const struct regs *regs, uintptr_t stack);
-void fiber_switch(struct fiber *from, struct fiber *to);
+struct environment {
+	uint64_t fp; /* MXCSR; above it the x87 control word, and the x87 exception flags */
+	uint64_t pkru;
+};
+
+/* Slow instructions, which cost least between a locked one and rdtsc, where they overlap. */
+static inline struct environment environment_read(void)
+{
+	enum { X87_EXCEPTION_FLAGS = 0x3f };
+	uint32_t mxcsr, pkru = 0;
+	uint16_t control, status;
+
+	__asm__ volatile("stmxcsr %0; fnstcw %1; fnstsw %2"
+			 : "=m"(mxcsr), "=m"(control), "=m"(status));
+	if (fiber_has_pkru)
+		__asm__ volatile("rdpkru" : "=a"(pkru) : "c"(0) : "rdx");
+	return (struct environment){mxcsr | (uint64_t)control << 32 |
+					    (uint64_t)(status & X87_EXCEPTION_FLAGS) << 48,
+				    pkru};
+}
+
+struct xmm {
+	_Alignas(16) char registers[16][16];
+};
+
+#define EACH_XMM(instruction) \
+	".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n" instruction "\n.endr"
+
+static inline void xmm_save(struct xmm *saved)
+{
+	__asm__ volatile(EACH_XMM("movups %%xmm\\n, 16 * \\n(%1)") : "=m"(*saved) : "r"(saved));
+}
+
+static inline void xmm_restore(const struct xmm *saved)
+{
+	__asm__ volatile(EACH_XMM("movups 16 * \\n(%1), %%xmm\\n") : : "m"(*saved), "r"(saved));
+}
+
+/* In each of these, `current` is the caller's environment. */
+/* Makes a fiber leave the gate with `regs`. */
+void fiber_prepare(struct fiber *fiber, const struct regs *regs, struct environment current,
+		   uintptr_t stack);
+void fiber_switch(struct fiber *from, struct fiber *to, struct environment current);
 /* Saves `from`, then calls `run`, which never returns, on the kernel thread's own stack. */
-void fiber_suspend(struct fiber *from, void (*run)(void));
-_Noreturn void fiber_resume(struct fiber *to);
+void fiber_suspend(struct fiber *from, void (*run)(void), struct environment current);
+_Noreturn void fiber_resume(struct fiber *to, struct environment current);
 
 /* Calls `run` on another stack. Backtraces continue on the first. */
 long call_on_stack(long (*run)(void *), void *argument, void *stack_top);
@@ -66,6 +107,23 @@ static inline void *local_pointer(long offset)
 
 	__asm__ volatile("mov %%gs:(%1), %0" : "=r"(value) : "r"(offset - GS_TAG));
 	return value;
+}
+
+/* One instruction, so that a preemption cannot move the caller half-way through. */
+static inline void local_set_in_program(bool value)
+{
+	__asm__ volatile("movb %b0, %%gs:%c1"
+			 :
+			 : "iq"(value), "i"(LOCAL_IN_PROGRAM - GS_TAG)
+			 : "memory");
+}
+
+static inline char *stack_pointer(void)
+{
+	char *sp;
+
+	__asm__ volatile("mov %%rsp, %0" : "=r"(sp));
+	return sp;
 }
 
 static inline uintptr_t gs_read(void)
@@ -106,6 +164,16 @@ static inline void fiber_prefetch(const struct fiber *fiber)
 	__builtin_prefetch(descriptor + CANCEL_STATE_AT, 1, 2);
 	for (int line = 0; line < FRAME_LINES; line++)
 		__builtin_prefetch(frames + line * LINE, 1, 2);
+}
+
+/* Stacks all compete for the same cache sets: fetch the frames while the switch is under way. */
+static inline void fiber_prefetch_now(const struct fiber *fiber)
+{
+	enum { LINE = 64, FRAME_LINES = 12 };
+
+#pragma GCC unroll 12
+	for (int line = 0; line < FRAME_LINES; line++)
+		__builtin_prefetch((char *)fiber->sp + line * LINE);
 }
 
 static inline void cpu_pause(void)

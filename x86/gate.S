@@ -177,6 +177,9 @@ LABEL context_exit_end
 	jmp context_call
 END context_enter
 
+/* The linker puts this section after all our other code, which Syscall User Dispatch lets by. */
+	.section mn_trapped, "ax", @progbits
+
 /* Where the program's handlers return. Unwinders look one byte back, hence the nop. */
 FUNCTION handler_return_frame
 	.cfi_signal_frame
@@ -191,13 +194,15 @@ LABEL handler_return
 1:	ud2
 END handler_return_frame
 
+	.text
+
 FUNCTION context_sigreturn
 	.cfi_undefined rip
 	mov %rdi, %rsp
 	jmp kernel_return
 END context_sigreturn
 
-/* Where the runtime's handlers return: the one place that Syscall User Dispatch always lets by. */
+/* Where the runtime's handlers return. */
 FUNCTION kernel_return_frame
 	.cfi_signal_frame
 	CFI_REGS_AT DWARF_RSP, CONTEXT_REGS
@@ -206,5 +211,4 @@ LABEL kernel_return
 	mov $__NR_rt_sigreturn, %rax
 	syscall
 	ud2
-LABEL kernel_return_end
 END kernel_return_frame

@@ -14,7 +14,9 @@
 
 extern const char gate_enter[], gate_exit[], gate_exit_jump[], gate_exit_slow[], gate_end[];
 extern const char context_exit[], context_abort[], context_exit_end[];
-extern const char handler_return[], kernel_return[], kernel_return_end[];
+extern const char handler_return[], kernel_return[];
+/* The library, up to its one syscall instruction that stands for the program's. */
+extern const char __ehdr_start[], __start_mn_trapped[];
 
 /* The assembly calls these; preload/ defines them. */
 void gate_serve(struct regs *regs, unsigned site_flags);

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "x86/gate.h"
+#include "x86/jump.h"
 #include "x86/user_memory.h"
 
-enum { JUMP = 0xe9, JUMP_LENGTH = 5, SHORT_JUMP = 0xeb, SHORT_JUMP_LENGTH = 2, NOP = 0x90 };
 enum { CODE_LINE = 64, REGISTER_RSP = 4, REGISTER_RBP = 5, MOD_REGISTER = 3 };
 
 enum { CODE_PAGE = 4096, SHORTEST_OVERLAPPING = 3, MOST_OVERLAPS = 32 };
@@ -183,16 +183,6 @@ void site_plan_simple(struct site *site, uint8_t *syscall)
 			      .before_count = 1};
 }
 
-/* Stores the distance from `end` to `target` at `field`. Returns whether it fits. */
-static bool put_distance(uint8_t *field, const uint8_t *end, const void *target)
-{
-	ptrdiff_t distance = (const uint8_t *)target - end;
-	int32_t narrow = (int32_t)distance;
-
-	memcpy(field, &narrow, sizeof narrow);
-	return narrow == distance;
-}
-
 static uint8_t *put(uint8_t *at, const void *bytes, size_t count)
 {
 	return (uint8_t *)memcpy(at, bytes, count) + count;
@@ -241,8 +231,7 @@ static void overwrite(const struct site_instruction *old, const uint8_t *target,
 
 	memset(code, NOP, sizeof code);
 	if (far) {
-		code[0] = JUMP;
-		put_distance(code + 1, old->at + JUMP_LENGTH, target);
+		jump_encode(code, old->at, target);
 	} else {
 		code[0] = SHORT_JUMP;
 		code[1] = (uint8_t)(target - (old->at + SHORT_JUMP_LENGTH));

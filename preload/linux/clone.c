@@ -58,9 +58,8 @@ static void initialise(struct task *task, struct task *creator, const struct clo
 	struct thread *thread = &task->thread;
 	struct processor *processor = this_processor();
 
-	fiber_prepare(&thread->fiber, creator->regs, request->stack);
+	fiber_prepare(&thread->fiber, creator->regs, environment_read(), request->stack);
 	thread->fiber.fs = request->flags & CLONE_SETTLS ? request->tls : fs_read();
-	thread->fiber.wide = false;
 	store_relaxed(thread->fiber.attention, creator->has_gs ? ATTENTION_CONTEXT : 0);
 	store_relaxed(thread->wait, AWAKE);
 	store_relaxed(thread->runs_long, processor ? processor->new_threads_run_long : LIKELY_LONG);

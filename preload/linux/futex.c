@@ -25,8 +25,8 @@ inline long futex_sleep(struct thread *self, struct deadline deadline)
 	return -ETIMEDOUT;
 }
 
-static inline __attribute__((always_inline)) long wait(uint32_t *word, uint32_t expected,
-						       uint32_t bits, struct deadline deadline)
+static ALWAYS_INLINE long wait(uint32_t *word, uint32_t expected, uint32_t bits,
+			       struct deadline deadline)
 {
 	struct thread *self = this_thread();
 	uint32_t value;

@@ -108,7 +108,7 @@ long serve_madvise(struct call *call)
 		stack_disown(start);
 	/* glibc gives back the unused part of an ending thread's stack: see memory_thread_ended().
 	 */
-	if (advice == MADV_DONTNEED && load_relaxed(self->mask) & SIGNAL_BIT(32) &&
+	if (advice == MADV_DONTNEED && load_relaxed(self->mask) & SIGNAL_BIT(SIGCANCEL) &&
 	    (uintptr_t)self->regs->rsp - (uintptr_t)(start + call->arg[1]) < 8 * PAGE) {
 		self->unused_stack = start;
 		self->unused_stack_size = call->arg[1];

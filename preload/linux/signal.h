@@ -14,7 +14,7 @@
 #include "core/pin.h"
 #include "preload/linux/task.h"
 
-enum { SIGNAL_COUNT = 64, SA_RESTORER = 0x04000000, SIGSETXID = 33 };
+enum { SIGNAL_COUNT = 64, SA_RESTORER = 0x04000000, SIGCANCEL = 32, SIGSETXID = 33 };
 
 #define UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
 

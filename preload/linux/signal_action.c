@@ -2,6 +2,7 @@
  * Dispositions. The kernel is told of SIG_DFL and SIG_IGN as they are, since it acts on them when
  * it stops, kills, reaps and execs. In place of a handler it gets ours.
  */
+#include "preload/conditions.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/signal.h"
 #include "preload/trap.h"
@@ -138,5 +139,7 @@ long serve_rt_sigaction(struct call *call)
 			signals_discard(NULL, SIGNAL_BIT(number));
 	}
 	tasks_lock_release();
+	if (given && number == SIGCANCEL)
+		conditions_expect_cancellation();
 	return !wanted || user_copy(wanted, &old, sizeof old) ? 0 : -EFAULT;
 }

@@ -7,7 +7,7 @@
 #include "x86/user_memory.h"
 
 /* Only glibc blocks its own signals, and only for a moment, around clone and the like. */
-#define LIBC_SIGNAL SIGNAL_BIT(32)
+#define LIBC_SIGNAL SIGNAL_BIT(SIGCANCEL)
 
 /* A signal that is unblocked must arrive before the call returns, even if the poller is behind. */
 static void change_mask(struct task *self, uint64_t mask)

@@ -11,6 +11,7 @@ class Bug(NamedTuple):
 
 
 QUEUE, TABLE, IDLE = "core/run_queue.h", "core/futex_table.c", "core/idle.c"
+CONDITION = "core/condition.c"
 BUGS = [
     Bug("a full ring takes one more", "run_queue/full_ring", QUEUE,
         "== size)", "> size)"),
@@ -37,7 +38,11 @@ BUGS = [
     Bug("a timer looks disarmed while it fires", "park/late_timer", "core/timer.c",
         "expire(timer);", "store_release(timer->armed_in, NULL); expire(timer);"),
     Bug("a leaving waiter overlooks a requeue", "park/requeue", TABLE,
-        "if (load_relaxed(self->wait_object) == address) {", "{"),
+        "if (load_relaxed(self->wait_object) == address)", ""),
+    Bug("a stand-in's thread parks without a fence", "park/condition_signal", CONDITION,
+        "full_fence(); /* partner: the claim", "/* partner: the claim"),
+    Bug("a condition's waiter leaves without the lock", "park/condition_timeout", CONDITION,
+        "!replace(entry, NULL)", "!entry->in_futex_table || !replace(entry, NULL)"),
     Bug("a worker sleeps without a last look", "idle/one_worker", IDLE,
         "global_work_waits() && !left_to_another && give_idle_to(self)", "false"),
     Bug("the poller is not woken", "idle/one_worker", IDLE,

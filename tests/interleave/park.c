@@ -1,6 +1,6 @@
 /*
- * Futex waits against wakes, requeues, time-outs and signals. Each waiter has a CPU to itself,
- * which stands still from its switch until somebody queues it.
+ * Futex and condition waits against wakes, requeues, time-outs and signals. Each waiter has a CPU
+ * to itself, which stands still from its switch until somebody queues it.
  */
 #include "tests/interleave/machine.h"
 
@@ -9,6 +9,7 @@
 #define time_has_passed() ((void)0)
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "core/condition.c"
 #include "core/futex_table.c"
 #include "core/park.c"
 #include "core/timer.c"
@@ -21,7 +22,7 @@ struct scheduler scheduler;
 
 static struct processor processor;
 static struct futex_bucket buckets[1 << FUTEX_BUCKET_BITS];
-static struct thread threads[WAITERS];
+static struct thread threads[WAITERS], stand_in;
 static _Alignas(CACHE_LINE) _Atomic uint32_t words[2]; /* in different buckets */
 static _Atomic uint32_t runnable[WAITERS];
 static int times_queued[WAITERS];
@@ -73,14 +74,27 @@ int64_t time_now(enum timer_clock clock)
 	return DUE;
 }
 
+struct thread *thread_allocate(int32_t *tid)
+{
+	*tid = 0;
+	return &stand_in;
+}
+
+void thread_free(struct thread *thread)
+{
+	CHECK(thread == &stand_in && !thread->in_futex_table);
+}
+
 static void set_up(void)
 {
 	workers_set_up();
 	futex_buckets = buckets;
 	timers_init(&processor.timers);
 	scheduler.processors[0] = &processor;
-	for (int i = 0; i < WAITERS; i++)
+	for (int i = 0; i < WAITERS; i++) {
 		workers[i].local.fiber = &threads[i].fiber;
+		threads[i].tid = i + 1;
+	}
 	workers[0].processor = &processor;
 }
 
@@ -154,6 +168,56 @@ static void move_and_wake(void)
 	wake(1, WAITERS);
 }
 
+/* words[1] stands for the mutex: the signaller gets it once the waiter has joined. */
+static void wait_on_condition(int64_t until)
+{
+	static const _Atomic bool never;
+	struct deadline deadline = {until, TIMER_MONOTONIC};
+	struct thread *self = this_thread(), *entry = self;
+
+	condition_join(self, (uintptr_t)&words[0]);
+	store_release(words[1], 1);
+	enum wait_state state = park(self, deadline);
+
+	if (state == INTERRUPTED) {
+		self->fiber.attention = 0;
+		entry = condition_leave_stand_in(self);
+	}
+	while (entry && state == INTERRUPTED)
+		state = condition_wait_for(entry, deadline, &never);
+	bool signalled = !entry || (entry == self && state == WOKEN) || condition_leave(entry);
+
+	wakes_unaccounted -= signalled;
+}
+
+static void condition_waiter(void)
+{
+	wait_on_condition(NEVER);
+}
+
+/* A claim that came late would end the second wait. */
+static void timed_condition_waiter(void)
+{
+	wait_on_condition(DUE);
+	park_prepare(this_thread(), WAIT_SLEEP, 0);
+	full_fence();
+	CHECK(park_cancel(this_thread()) != WOKEN);
+}
+
+static void signal_condition(void)
+{
+	cpu_wait_while(&words[1], 0);
+	int woken = condition_wake((uintptr_t)&words[0], 1);
+
+	wakes_unaccounted += woken;
+}
+
+static void interrupt_once(void)
+{
+	if (thread_claim(&threads[0], INTERRUPTED))
+		thread_ready(&threads[0], true);
+}
+
 static void timer(void)
 {
 	deadlines_expire(&processor);
@@ -185,5 +249,13 @@ const struct scenario scenarios[] = {
 	{"timeout_uses_no_wake", set_up, {timed_relay, waiter, wake_one, timer}, second_is_awake},
 	{"late_timer", set_up, {waiter_twice, wake_each_word, timer}, all_are_awake},
 	{"requeue", set_up, {timed_waiter, move_and_wake, timer}, all_are_awake},
+	{"condition_signal",
+	 set_up,
+	 {condition_waiter, signal_condition, interrupt_once},
+	 all_are_awake},
+	{"condition_timeout",
+	 set_up,
+	 {timed_condition_waiter, signal_condition, timer},
+	 all_are_awake},
 	{0},
 };
