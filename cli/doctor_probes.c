@@ -9,12 +9,12 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* The kernel's numbers for what the headers of glibc 2.31's day do not name. */
-enum { SET_SYSCALL_USER_DISPATCH = 59, GUARD_INSTALL = 102, EPOLL_PWAIT2 = 441, PAGE = 4096 };
+#include "x86/syscall.h"
+
+enum { PAGE = 4096 };
 
 static int outcome(long result)
 {
@@ -67,7 +67,7 @@ int probe_epoll_pwait2(void)
 {
 	struct epoll_event event;
 
-	return outcome(syscall(EPOLL_PWAIT2, epoll_create1(0), &event, 1, &(struct timespec){0},
+	return outcome(syscall(SYS_epoll_pwait2, epoll_create1(0), &event, 1, &(struct timespec){0},
 			       NULL, 0L));
 }
 

@@ -120,7 +120,6 @@ static void worker_begin(void *record)
 
 struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned long unshared)
 {
-	static const uint64_t everything = UINT64_MAX;
 	const unsigned long flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND |
 				    CLONE_THREAD | CLONE_SYSVSEM | CLONE_PARENT_SETTID |
 				    CLONE_CHILD_CLEARTID |
@@ -148,9 +147,9 @@ struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned 
 				     (long)&worker->tid, (long)&worker->tid, (long)fs_read()}};
 
 		/* It inherits the mask, and can take no signal before it has a stack for that. */
-		sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+		mask = swap_kernel_mask(UINT64_MAX);
 		result = clone_call(&call, worker_begin, worker, worker->local.stack_top);
-		sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+		swap_kernel_mask(mask);
 		if (result < 0)
 			worker->role = WORKER_UNUSED;
 	}
@@ -198,18 +197,17 @@ bool worker_sleep(struct deadline deadline)
 
 bool worker_sleep_or_poll(int fd)
 {
-	static const uint64_t everything = UINT64_MAX;
 	_Atomic uint32_t *bell = &this_worker()->bell;
 	uint32_t quiet = BELL_QUIET;
 	uint64_t mask;
 
 	/* The kick that rings must not be spent before the wait begins. */
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	mask = swap_kernel_mask(UINT64_MAX);
 	if (atomic_compare_exchange_strong(bell, &quiet, BELL_POLLER))
 		sys(SYS_ppoll, (&(struct pollfd){fd, POLLIN, 0}), 1, NULL, &mask, sizeof mask);
 	bool rung = atomic_exchange(bell, BELL_QUIET) == BELL_RUNG;
 
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	swap_kernel_mask(mask);
 	return rung;
 }
 

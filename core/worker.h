@@ -136,6 +136,15 @@ static inline void count(enum counter counter)
 	this_worker()->counters[counter]++;
 }
 
+/* Sets the kernel thread's whole signal mask, for a moment, and returns the one to put back. */
+static inline uint64_t swap_kernel_mask(uint64_t mask)
+{
+	uint64_t old = 0;
+
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &old, sizeof mask);
+	return old;
+}
+
 uint64_t counter_total(enum counter counter);
 
 /* Makes the calling kernel thread the leader. Returns false if memory is short. */

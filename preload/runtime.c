@@ -212,7 +212,7 @@ static long start(void *circumstances)
 static long activate(void *unused)
 {
 	struct circumstances found = {0};
-	uint64_t everything = UINT64_MAX, mask = 0;
+	uint64_t mask;
 
 	(void)unused;
 	const char *obstacle = find_obstacle(&found);
@@ -226,14 +226,14 @@ static long activate(void *unused)
 #ifndef NDEBUG
 	perturb_seed = options.seed;
 #endif
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	mask = swap_kernel_mask(UINT64_MAX);
 	if (workers_init()) {
 		leader->kernel_mask = mask;
 		if (start(&found))
 			return 1;
 	}
 	gs_write(0);
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	swap_kernel_mask(mask);
 	return -EAGAIN;
 }
 

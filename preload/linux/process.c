@@ -74,7 +74,6 @@ static struct birth *prepare_birth(struct task *self, const struct clone_request
 static NOINLINE long give_birth(struct call *call, const struct clone_request *request,
 				const struct context *context)
 {
-	static const uint64_t everything = UINT64_MAX;
 	bool copies_memory = !(request->flags & CLONE_VM);
 	/* Our frames are safe only while we wait for the child, or if it has its own copy. */
 	char *top = copies_memory || request->flags & CLONE_VFORK || !request->stack
@@ -89,7 +88,7 @@ static NOINLINE long give_birth(struct call *call, const struct clone_request *r
 		tasks_lock_take();
 		forking = this_worker();
 	}
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	mask = swap_kernel_mask(UINT64_MAX);
 	long result = clone_call(call, be_born, birth, birth);
 
 	if (copies_memory) {
@@ -97,7 +96,7 @@ static NOINLINE long give_birth(struct call *call, const struct clone_request *r
 		tasks_lock_release();
 		lock_release(&rewrite_lock, RANK_REWRITE);
 	}
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	swap_kernel_mask(mask);
 	return result;
 }
 
@@ -134,7 +133,7 @@ static long exec_here(void *call)
 		back_off(&steps);
 	tasks_lock_take();
 	signals_prepare_exec(true);
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	swap_kernel_mask(mask);
 	uint64_t lent = signals_hand_to_exec(self, inheritable);
 
 	tasks_lock_release();

@@ -258,7 +258,6 @@ static _Noreturn void try_own_calls(void *unused)
 
 const char *seccomp_probe(uint64_t filters)
 {
-	static const uint64_t everything = UINT64_MAX;
 	_Alignas(16) char stack[1024];
 	uint64_t mask;
 	int status = 1;
@@ -266,13 +265,13 @@ const char *seccomp_probe(uint64_t filters)
 	if (filters && filters <= filters_seen)
 		return NULL;
 	/* It sends no signal when it ends, so the program's waits never see it. */
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, &mask, sizeof mask);
+	mask = swap_kernel_mask(UINT64_MAX);
 	long child = clone_call(&(struct call){SYS_clone, {0}}, try_own_calls, NULL,
 				stack + sizeof stack);
 
 	if (child > 0)
 		sys(SYS_wait4, child, &status, __WALL, NULL);
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+	swap_kernel_mask(mask);
 	if (child == -EAGAIN || child == -ENOMEM)
 		return seccomp_probe_later;
 	if (child < 0)

@@ -137,14 +137,13 @@ void signals_let_in(uint64_t set)
 void signal_die(const siginfo_t *info, struct context *context)
 {
 	static const struct kernel_sigaction default_action;
-	static const uint64_t everything = UINT64_MAX;
 	struct worker *worker = this_worker();
 	int number = info->si_signo;
 
 	report_finish();
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &everything, NULL, sizeof everything);
+	swap_kernel_mask(UINT64_MAX);
 	if (SIGNAL_BIT(number) & RUNTIME_SIGNALS || signal_actions[number].handler)
-		sys(SYS_rt_sigaction, number, &default_action, NULL, sizeof everything);
+		sys(SYS_rt_sigaction, number, &default_action, NULL, sizeof default_action.mask);
 	if (worker->confined ||
 	    sys(SYS_rt_tgsigqueueinfo, process_id, worker->tid, number, info) != 0)
 		sys(SYS_tgkill, process_id, worker->tid, number);
