@@ -6,6 +6,7 @@
 enum { CALLS_BEFORE_LEAVING = 16 };
 
 void (*leader_keeps_watch)(void);
+void (*leader_follows_pins)(void);
 
 struct worker *home_start_as_copy(unsigned long unshared)
 {
@@ -66,6 +67,8 @@ bool pin_self(enum pin_cause cause)
 	thread_pin(this_thread(), cause);
 	atomic_fetch_and(&this_thread()->fiber.attention, ~ATTENTION_MIGRATE);
 	thread_migrate(this_thread());
+	if (this_worker() == leader)
+		leader_follows_pins();
 	return true;
 }
 
@@ -77,6 +80,10 @@ void unpin_self_lazily(enum pin_cause cause)
 	if (self->home && !(left & INHERITED_PINS))
 		self->home->changed = false;
 	this_worker()->calls_until_leaving = CALLS_BEFORE_LEAVING;
+	if (this_worker() == leader) {
+		leader_follows_pins();
+		atomic_fetch_or(&self->fiber.attention, ATTENTION_MIGRATE);
+	}
 }
 
 void unpin_self(enum pin_cause cause)

@@ -31,7 +31,10 @@ void thread_pin(struct thread *thread, enum pin_cause cause);
 bool pin_self(enum pin_cause cause);
 /* The thread moves back to the pool, if that was its last pin, on its way out of the gate. */
 void unpin_self(enum pin_cause cause);
-/* The same, but it stays until it next parks or has made a few calls: fork is followed by wait. */
+/*
+ * The same, but it stays until it next parks or has made a few calls: fork is followed by wait.
+ * The main thread never stays, as the leader could not keep watch meanwhile.
+ */
 void unpin_self_lazily(enum pin_cause cause);
 
 static inline bool at_home(void)
@@ -41,6 +44,8 @@ static inline bool at_home(void)
 
 /* What the leader does in place of sleeping while the main thread is on the pool. */
 extern INTERNAL void (*leader_keeps_watch)(void);
+/* What the main thread does there once it has pinned or unpinned itself. */
+extern INTERNAL void (*leader_follows_pins)(void);
 
 /* For the scheduler. */
 void home_assign(struct thread *thread);

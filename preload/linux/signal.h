@@ -7,6 +7,7 @@
  * signals_route() interrupts a thread that wants it.
  *
  * A thread at which the kernel itself must aim signals is pinned, and its home mirrors its mask.
+ * Any process may aim at the main thread, so its mask is mirrored whatever it is pinned for.
  */
 #ifndef MN_PRELOAD_LINUX_SIGNAL_H
 #define MN_PRELOAD_LINUX_SIGNAL_H
@@ -67,11 +68,15 @@ void signal_collect_from_worker(int number);
 
 /* signal_leader.c. Returns once the bell has rung, or the main thread is no longer on the pool. */
 void signals_watch_leader(void);
+/* For the main thread, at home: begins or ends the mirroring of its mask. */
+void signals_follow_pins(void);
 
 /* signal_delivery.c */
 static inline bool mask_is_mirrored(struct task *self)
 {
-	return load_relaxed(self->thread.pins) & PIN_BIT(PIN_SIGNALS);
+	unsigned pins = load_relaxed(self->thread.pins);
+
+	return pins && (pins & PIN_BIT(PIN_SIGNALS) || task_is_main(self));
 }
 void signal_set_mask(struct task *self, uint64_t mask);
 /* After a wait was interrupted: whether a signal is to be delivered, rather than the wait resumed.

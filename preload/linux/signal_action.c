@@ -85,6 +85,7 @@ void signals_take_over(struct task *main)
 		if (has_handler(number) || SIGNAL_BIT(number) & RUNTIME_SIGNALS)
 			intercept(number);
 	leader_keeps_watch = signals_watch_leader;
+	leader_follows_pins = signals_follow_pins;
 	worker_set_mask(UINT64_MAX);
 	attend(main, ATTENTION_SIGNAL);
 }

@@ -97,8 +97,9 @@ long signal_post(struct task *task, const siginfo_t *info)
 	if (signal_effect(info->si_signo) == EFFECT_IGNORE && !(bit & (task->mask | task->awaited)))
 		return 0;
 	/* It would only pass the signal on to its home, and be interrupted to do so. */
-	if (mask_is_mirrored(task) && bit & task->mask & ~task->pending & ~RUNTIME_SIGNALS &&
-	    info->si_code < 0 && !this_worker()->confined)
+	if (task->thread.pins & PIN_BIT(PIN_SIGNALS) &&
+	    bit & task->mask & ~task->pending & ~RUNTIME_SIGNALS && info->si_code < 0 &&
+	    !this_worker()->confined)
 		return sys(info->si_code == SI_TKILL ? SYS_tgkill : SYS_rt_tgsigqueueinfo,
 			   process_id, task->thread.home->tid, info->si_signo, info);
 	long result = enqueue(task, info, true);

@@ -8,6 +8,7 @@
 #include "core/park.h"
 #include "core/pin.h"
 #include "preload/linux/calls.h"
+#include "preload/linux/signal.h"
 #include "preload/message.h"
 #include "vdso/clock.h"
 #include "vdso/ticks.h"
@@ -68,10 +69,12 @@ static long settle(long tid, enum pin_cause cause)
 		struct worker *home = task ? task->thread.home : NULL;
 
 		if (home && cause != PIN_CAUSE_COUNT) {
+			bool is_new = !(task->thread.pins & PIN_BIT(cause));
+
 			thread_pin(&task->thread, cause);
 			worker_ring(
 				home); /* a leader on watch must not wait for a confined waker */
-			if (cause == PIN_SIGNALS) /* it must tell its home what it blocks */
+			if (is_new && mask_is_mirrored(task)) /* it must tell its home its mask */
 				thread_interrupt(&task->thread, ATTENTION_SIGNAL);
 		}
 		long result = !task ? -ESRCH : home ? home->tid : 0;
