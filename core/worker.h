@@ -53,7 +53,12 @@ enum {
 /* No worker ever blocks these, and their handler is always the runtime's. */
 #define RUNTIME_SIGNALS (FAULT_SIGNALS | SIGNAL_BIT(KICK_SIGNAL))
 
-enum forbidden { FORBIDDEN_EQUIPPING = 1, FORBIDDEN_MAPPING = 2, FORBIDDEN_EVERYTHING = 4 };
+enum forbidden {
+	FORBIDDEN_EQUIPPING = 1,
+	FORBIDDEN_MAPPING = 2,
+	FORBIDDEN_EVERYTHING = 4,
+	FORBIDDEN_SET_TSC = 8
+};
 
 struct processor;
 

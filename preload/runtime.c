@@ -19,6 +19,7 @@
 #include "preload/interpose.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/clone.h"
+#include "preload/linux/cycle_counter.h"
 #include "preload/linux/deaths.h"
 #include "preload/linux/descriptor.h"
 #include "preload/linux/memory.h"
@@ -138,7 +139,7 @@ static const char *find_obstacle(struct circumstances *found)
 		return "a thread was started in a way that could not be intercepted";
 	if (found->filtered && (obstacle = seccomp_probe(found->filters)))
 		return obstacle;
-	return rewrite_obstacle() ?: dispatch_obstacle();
+	return cycle_counter_obstacle(found->filtered) ?: rewrite_obstacle() ?: dispatch_obstacle();
 }
 
 static bool start_kernel_threads(void)

@@ -2,6 +2,7 @@
 
 #include "core/blocking.h"
 #include "preload/gate.h"
+#include "preload/linux/cycle_counter.h"
 #include "preload/linux/signal.h"
 #include "preload/rewrite.h"
 #include "x86/gate.h"
@@ -90,7 +91,7 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 		gate_enter_by_signal(context, gs, info);
 	} else if (number == SIGSYS && info->si_code == TRAP_BY_SECCOMP && worker_thread(worker)) {
 		signal_arrived(worker, info, context); /* a call that we made for the program */
-	} else {
+	} else if (!cycle_counter_emulate(info, &context->regs)) {
 		signal_die(info, context);
 	}
 

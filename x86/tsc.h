@@ -26,6 +26,14 @@ struct tsc_features tsc_features(void);
 
 enum tsc_fence tsc_best_fence(struct tsc_features features);
 
+/* The length of the RDTSC or RDTSCP at `code`, or 0 for any other instruction. */
+static inline int tsc_instruction_length(const uint8_t *code)
+{
+	if (code[0] != 0x0f)
+		return 0;
+	return code[1] == 0x31 ? 2 : code[1] == 0x01 && code[2] == 0xf9 ? 3 : 0;
+}
+
 static inline uint64_t tsc_read(void)
 {
 	return __builtin_ia32_rdtsc();

@@ -39,6 +39,7 @@ static const struct own_call {
 	{{SYS_prctl, {SET_SYSCALL_USER_DISPATCH, BAD}}, FIXED(0), EQUIPS},
 	{{SYS_prctl, {PR_GET_NAME}}, FIXED(0), ESSENTIAL},
 	{{SYS_prctl, {PR_GET_TID_ADDRESS}}, FIXED(0), OPTIONAL},
+	{{SYS_prctl, {PR_GET_TSC}}, FIXED(0), OPTIONAL},
 	{{SYS_mprotect, {1, 0, PROT_READ | PROT_WRITE | PROT_EXEC}}, FIXED(2), ESSENTIAL},
 	{{SYS_mmap, {0, 0, PROT_READ | PROT_EXEC}}, FIXED(2), ESSENTIAL},
 	{{SYS_mmap, {0, 0, PROT_READ | PROT_WRITE}}, FIXED(2), MAPS},
@@ -113,6 +114,7 @@ static const char forbidden[] = "a seccomp filter forbids calls that the schedul
 const char seccomp_probe_later[] = "no process can be started just now";
 static const char *early_obstacle;
 static uint64_t filters_seen;
+static _Atomic bool cycle_counter_guarded; /* on every kernel thread */
 
 struct trial {
 	const struct sock_filter *code;
@@ -202,21 +204,35 @@ static struct request request_in(const struct call *call)
 				filters ? (void *)call->arg[2] : NULL};
 }
 
-/* `needs` has a bit for each kind of call to try. */
-static bool permits(const struct sock_fprog *given, unsigned needs)
+static bool permits_call(const struct sock_fprog *given, const struct own_call *own)
 {
 	struct sock_fprog program;
 
-	if (!given || !user_copy(&program, given, sizeof program))
-		return false;
-	for (const struct own_call *own = own_calls; own < own_calls + LENGTH(own_calls); own++) {
-		struct trial trial = {program.filter, program.len, own, STEP_BUDGET};
+	return given && user_copy(&program, given, sizeof program) &&
+	       permits_from(&(struct trial){program.filter, program.len, own, STEP_BUDGET}, 0,
+			    false, 0, 0);
+}
 
-		if (needs & 1U << own->need && is_made(own) &&
-		    !permits_from(&trial, 0, false, 0, 0))
+/* `needs` has a bit for each kind of call to try. */
+static bool permits(const struct sock_fprog *given, unsigned needs)
+{
+	for (const struct own_call *own = own_calls; own < own_calls + LENGTH(own_calls); own++)
+		if (needs & 1U << own->need && is_made(own) && !permits_call(given, own))
 			return false;
-	}
 	return true;
+}
+
+/* Few programs make us need this call, so a filter without it confines nobody. */
+static bool guards_cycle_counter(const struct sock_fprog *given)
+{
+	static const struct own_call switching = {{SYS_prctl, {PR_SET_TSC}}, FIXED(0), ESSENTIAL};
+
+	return !permits_call(given, &switching);
+}
+
+bool seccomp_guards_cycle_counter(void)
+{
+	return cycle_counter_guarded || this_worker()->forbidden & FORBIDDEN_SET_TSC;
 }
 
 void seccomp_note_early(const struct call *call)
@@ -227,6 +243,8 @@ void seccomp_note_early(const struct call *call)
 		return;
 	if (!permits(request.program, UINT32_MAX))
 		early_obstacle = forbidden;
+	if (guards_cycle_counter(request.program))
+		cycle_counter_guarded = true;
 	filters_seen++;
 }
 
@@ -365,6 +383,12 @@ static long install(struct call *call, struct context *context)
 			!(request.to_all_threads && this_worker()->confined);
 
 	(void)context;
+	if (guards_cycle_counter(request.program)) {
+		if (request.to_all_threads || !home_of_self())
+			cycle_counter_guarded = true;
+		else
+			this_thread()->home->forbidden |= FORBIDDEN_SET_TSC;
+	}
 	/* The home of a thread that has ended may have a filter that would make TSYNC fail. */
 	if (request.to_all_threads)
 		for_each_worker (worker)

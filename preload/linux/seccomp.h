@@ -18,6 +18,8 @@ void seccomp_note_fork(void);
 /* Both return why M:N cannot start, or NULL. The first makes no syscall. */
 const char *seccomp_early_obstacle(void);
 const char *seccomp_probe(uint64_t filters); /* how many are in force, or 0 if unknown */
+/* Whether a filter that we have seen would not let this worker turn rdtsc on and off. */
+bool seccomp_guards_cycle_counter(void);
 /* What the probe returns when a thread could not be started either. */
 extern const char seccomp_probe_later[];
 

@@ -11,7 +11,7 @@
 #include "core/worker.h"
 #include "preload/message.h"
 #include "preload/runtime.h"
-#include "x86/tsc.h"
+#include "vdso/clock.h"
 
 /* Static, since a thread that falls back may have little stack. There is one writer at a time. */
 static char scratch[PATH_MAX + 256];
@@ -130,6 +130,7 @@ long output_replace(struct output *output, const void *bytes, size_t size)
 	size_t skipped = output->by_path ? 0 : output->name_at;
 	const char *name = output->path + skipped;
 	struct text draft = TEXT_IN(scratch);
+	struct timespec now = {0};
 
 	if (result == 0)
 		result = output->path[output->name_at] ? check_place(output, directory, name)
@@ -138,7 +139,8 @@ long output_replace(struct output *output, const void *bytes, size_t size)
 		return result;
 	text_add_bytes(&draft, name, output->name_at - skipped);
 	text_add(&draft, ".mnthread-");
-	text_add_hex(&draft, tsc_read());
+	sys(SYS_clock_gettime, CLOCK_MONOTONIC, &now); /* the program may have turned off rdtsc */
+	text_add_hex(&draft, timespec_to_ns(&now));
 	long fd = sys(SYS_openat, directory, scratch, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 
 	if (fd < 0)
