@@ -299,7 +299,7 @@ void pollable_forget(struct pollable *pollable, int fd, bool may_stay_open, int 
 			struct watch *watch = watch_of(pollable->watches[kind]);
 
 			list_remove(&pollable->watches[kind], &watch->link);
-			watch->fd = kind == WATCH_OBSERVER ? -1 : duplicate(fd);
+			watch->fd = duplicate(fd);
 			watch->orphaned = may_stay_open = true;
 			for (unsigned steps = 0; watch->in_use;)
 				back_off(&steps);

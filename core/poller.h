@@ -31,6 +31,7 @@ struct watch {
 	uint32_t events;
 	_Atomic int fd;	       /* a duplicate, once orphaned */
 	uint8_t kind;	       /* enum watch_kind */
+	bool owns_fd;	       /* the thread has gone on to watch such a duplicate */
 	_Atomic bool fired;    /* the thread clears it before each attempt */
 	_Atomic bool in_use;   /* the thread is making a brief call on `fd` */
 	_Atomic bool orphaned; /* the descriptor was closed; no event will come */
@@ -76,7 +77,7 @@ void pollable_wake_reader(struct pollable *pollable);
 enum wait_state watch_wait(struct watch *watches, size_t count, enum wait_reason reason,
 			   struct deadline deadline);
 /*
- * The descriptor is about to be closed. Its readers and writers go on with what `duplicate`
+ * The descriptor is about to be closed. Its watches go on with what `duplicate`
  * returns. If `may_stay_open`, the file may outlive the close, so its registration must be taken
  * out.
  */

@@ -20,6 +20,8 @@ enum {
 		    POLLRDHUP
 };
 
+static const short events_of_set[SETS] = {POLLIN, POLLOUT, POLLPRI};
+
 /* A call on several descriptors. */
 struct multiplex {
 	struct call *call;
@@ -36,8 +38,6 @@ struct multiplex {
 
 static bool entry_at(const struct multiplex *multiplex, size_t i, struct pollfd *entry)
 {
-	static const short events_of_set[SETS] = {POLLIN, POLLOUT, POLLPRI};
-
 	if (!multiplex->sets)
 		return user_copy(entry, (struct pollfd *)multiplex->call->arg[0] + i,
 				 sizeof *entry) &&
@@ -57,6 +57,40 @@ static void restore_sets(const struct multiplex *multiplex)
 				  multiplex->set_size);
 }
 
+/* What select says of a number that was closed during its wait. A new call would refuse it. */
+static long select_one_by_one(const struct multiplex *multiplex)
+{
+	static const short answers[SETS] = {POLLIN | POLLHUP | POLLERR | POLLNVAL,
+					    POLLOUT | POLLERR | POLLNVAL, POLLPRI | POLLNVAL};
+	struct pollfd entry;
+	long ready = 0;
+
+	for (size_t word = 0; word < multiplex->set_size / sizeof(uint64_t); word++) {
+		uint64_t found[SETS] = {0};
+
+		for (size_t bit = 0, fd = word * WORD_BITS;
+		     bit < WORD_BITS && fd < multiplex->entries; bit++, fd++) {
+			if (!entry_at(multiplex, fd, &entry))
+				continue;
+			while (sys(SYS_poll, &entry, 1, 0) == -EINTR)
+				continue;
+			for (int set = 0; set < SETS; set++) {
+				if (entry.events & events_of_set[set] &&
+				    entry.revents & answers[set]) {
+					found[set] |= UINT64_C(1) << bit;
+					ready++;
+				}
+			}
+		}
+		for (int set = 0; set < SETS; set++)
+			if (multiplex->call->arg[1 + set] &&
+			    !user_store64((uint64_t *)multiplex->call->arg[1 + set] + word,
+					  found[set]))
+				return -EFAULT;
+	}
+	return ready;
+}
+
 static long probe(const struct multiplex *multiplex)
 {
 	const long *arg = multiplex->call->arg;
@@ -72,8 +106,49 @@ static long probe(const struct multiplex *multiplex)
 
 static void stop_watching(struct multiplex *multiplex)
 {
-	while (multiplex->watching)
-		watch_remove(&multiplex->watches[--multiplex->watching]);
+	while (multiplex->watching) {
+		struct watch *watch = &multiplex->watches[--multiplex->watching];
+
+		watch_remove(watch);
+		if (unlikely(watch->orphaned || watch->owns_fd) && watch->fd >= 0) {
+			descriptor_closing(watch->fd);
+			sys(SYS_close, watch->fd);
+		}
+	}
+}
+
+/* As in Linux, a close ends no wait: the file stays open, and its events still count. */
+static COLD void watch_duplicate(struct watch *watch)
+{
+	watch_remove(watch); /* waits until the closer is done with it */
+	struct descriptor *descriptor = descriptor_create(watch->fd);
+
+	watch->owns_fd = true;
+	if (descriptor && watch_add(watch, &descriptor->pollable, before_attempt()))
+		return;
+	watch->orphaned = true;
+	watch->fired = false;
+}
+
+/* Makes the watches ready for another wait. Returns whether any has seen an event. */
+static bool rearm(struct multiplex *multiplex)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < multiplex->watching; i++) {
+		struct watch *watch = &multiplex->watches[i];
+
+		if (!load_relaxed(watch->fired))
+			continue;
+		/* Before `orphaned` is read: a close sets that first. Partner: pollable_forget().
+		 */
+		watch->fired = false;
+		if (unlikely(watch->orphaned))
+			watch_duplicate(watch);
+		else
+			any = true;
+	}
+	return any;
 }
 
 /* With `since` 0, each descriptor is watched from when it was last found drained. */
@@ -91,6 +166,7 @@ static bool start_watching(struct multiplex *multiplex, uint64_t since)
 		    is_own_descriptor(entry.fd))
 			return false;
 		watch->kind = WATCH_OBSERVER;
+		watch->owns_fd = false;
 		watch->events = entry.events & WATCHABLE;
 		store_relaxed(watch->fd, entry.fd);
 		if (!watch_add(watch, &descriptor->pollable,
@@ -154,14 +230,11 @@ static long wait_for_any(struct multiplex *multiplex)
 		state = watch_wait(multiplex->watches, multiplex->watching, WAIT_POLL,
 				   multiplex->deadline);
 		interrupted = state == INTERRUPTED && signal_interrupts(self);
-		for (size_t i = 0; i < multiplex->watching; i++) {
-			store_relaxed(multiplex->watches[i].fired, false);
-			if (multiplex->watches[i].orphaned)
-				stop_watching(multiplex);
-		}
-		since = before_attempt();
+		if (!rearm(multiplex) && state != TIMED_OUT && !interrupted)
+			continue;
 		restore_sets(multiplex);
-		result = probe(multiplex);
+		if ((result = probe(multiplex)) == -EBADF)
+			result = select_one_by_one(multiplex);
 	}
 	stop_watching(multiplex);
 	if (result || !interrupted)
