@@ -27,7 +27,7 @@ static struct {
 	_Atomic(struct worker *) worker;
 
 	_Alignas(CACHE_LINE) struct monitor_hooks hooks;
-	_Atomic bool stopping, expects_deaths, resizing, signal_reported;
+	_Atomic bool stopping, expects_deaths, resizing, signal_reported, kicks_refused;
 	_Atomic int64_t limit_refreshed_at;
 	uint64_t seen_activations;
 	int64_t housekeeping_due;
@@ -72,6 +72,27 @@ void monitor_report_signal(void)
 {
 	monitor.signal_reported = true;
 	worker_ring(monitor.worker);
+}
+
+void monitor_report_refused_kick(void)
+{
+	monitor.kicks_refused = true;
+	if (this_worker() != monitor.worker)
+		worker_ring(monitor.worker);
+}
+
+static void repeat_refused_kicks(void)
+{
+	if (!monitor.kicks_refused || !atomic_exchange(&monitor.kicks_refused, false))
+		return;
+	for_each_worker (worker) {
+		if (!atomic_exchange(&worker->kick_refused, false))
+			continue;
+		if (worker->errand_due)
+			worker_summon(worker);
+		else
+			worker_kick(worker, worker_thread(worker));
+	}
 }
 
 bool monitor_is_asleep(void)
@@ -244,6 +265,7 @@ static bool visit_depots(depot_visit_fn *visit)
 static void keep_house(int64_t now, bool active)
 {
 	monitor.caches_hold_memory |= active;
+	repeat_refused_kicks();
 	if (poller_is_blind() ||
 	    (monitor.signal_reported && atomic_exchange(&monitor.signal_reported, false)))
 		monitor.hooks.on_signal();
@@ -284,7 +306,7 @@ static struct deadline idle_deadline(int64_t now)
 {
 	int64_t wall = NEVER;
 
-	if (monitor.expects_deaths || poller_is_blind())
+	if (monitor.expects_deaths || monitor.kicks_refused || poller_is_blind())
 		return (struct deadline){now + SLOW_TICK, TIMER_MONOTONIC};
 	if (monitor.caches_hold_memory)
 		return (struct deadline){monitor.housekeeping_due, TIMER_MONOTONIC};

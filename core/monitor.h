@@ -30,6 +30,8 @@ long monitor_call(long (*run)(void *), void *argument);
 void monitor_refresh_limit(void);
 /* Has the monitor call on_signal(). For signal handlers. */
 void monitor_report_signal(void);
+/* Has the monitor repeat the kicks of workers marked `kick_refused`, until they are sent. */
+void monitor_report_refused_kick(void);
 /* Whether the process is idle. */
 bool monitor_is_asleep(void);
 /* The kernel's id of the monitor, which stands for the pool. */

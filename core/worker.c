@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 
 #include "core/blocking.h"
+#include "core/monitor.h"
 #include "vdso/clock.h"
 #include "vdso/ticks.h"
 #include "x86/gate.h"
@@ -213,12 +214,27 @@ bool worker_sleep_or_poll(int fd)
 
 void worker_signal(struct worker *worker)
 {
+	static const siginfo_t spare_kick = {.si_code = SI_QUEUE};
 	long result = sys(SYS_tgkill, process_id, worker->tid, KICK_SIGNAL);
 
 	if (result == -EAGAIN)
 		result = sys(SYS_tgkill, process_id, worker->tid, SPARE_KICK_SIGNAL);
-	if (result != 0)
-		atomic_fetch_and(&worker->call_state, ~CALL_KICKED);
+	if (result != 0 && !this_worker()->confined) /* a filter may refuse that call alone */
+		result = sys(SYS_rt_tgsigqueueinfo, process_id, worker->tid, SPARE_KICK_SIGNAL,
+			     &spare_kick);
+	if (result == 0)
+		return;
+	atomic_fetch_and(&worker->call_state, ~CALL_KICKED);
+	if (result != -ESRCH) { /* the monitor's may be allowed */
+		worker->kick_refused = true;
+		monitor_report_refused_kick();
+	}
+}
+
+void worker_summon(struct worker *worker)
+{
+	atomic_fetch_or(&worker->call_state, CALL_KICKED);
+	worker_signal(worker);
 }
 
 void workers_run_errand(const struct call *call)
@@ -229,10 +245,8 @@ void workers_run_errand(const struct call *call)
 	errand = call;
 	for_each_worker (worker) {
 		worker->errand_due = worker->role != WORKER_UNUSED;
-		if (worker != self && worker->errand_due) {
-			atomic_fetch_or(&worker->call_state, CALL_KICKED);
-			worker_signal(worker);
-		}
+		if (worker != self && worker->errand_due)
+			worker_summon(worker);
 	}
 	worker_do_errand(self);
 	/* One that is on its way out must be gone, as it still has what the errand takes away. */

@@ -74,6 +74,7 @@ struct worker {
 	uint64_t delays[DELAY_BUCKETS]; /* run-queue delays, by the highest bit of their ticks */
 
 	_Atomic uint32_t call_state;
+	_Atomic bool kick_refused; /* anyone sets it; whoever clears it sends the kick again */
 	long call_number;	   /* of the blocking call */
 	_Atomic uint32_t polling;  /* odd while it uses one of the poller's descriptors */
 	_Atomic uint64_t cpu_mark; /* its kernel CPU clock, in ns, at... */
@@ -170,6 +171,8 @@ bool worker_sleep(struct deadline deadline);
 /* The same without a deadline; it returns false once `fd` is readable, or after a signal. */
 bool worker_sleep_or_poll(int fd);
 void worker_signal(struct worker *worker);
+/* Kicks it for an errand, even in a blocking call. */
+void worker_summon(struct worker *worker);
 
 /* Makes a syscall on every kernel thread; each keeps its result in `errand_result`. */
 void workers_run_errand(const struct call *call);

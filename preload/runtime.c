@@ -139,7 +139,7 @@ static const char *find_obstacle(struct circumstances *found)
 		return "a thread was started in a way that could not be intercepted";
 	if (found->filtered && (obstacle = seccomp_probe(found->filters)))
 		return obstacle;
-	return cycle_counter_obstacle(found->filtered) ?: rewrite_obstacle() ?: dispatch_obstacle();
+	return cycle_counter_obstacle(found->filtered) ?: rewrite_obstacle() ?: trap_obstacle();
 }
 
 static bool start_kernel_threads(void)

@@ -116,10 +116,17 @@ void trap_install(int number, unsigned long flags)
 void trap_learn_frame_format(void)
 {
 	worker_kick(this_worker(), this_thread());
+	/* A fault needs no permission, but would stop a debugger, so it comes second. */
+	if (!xstate_is_learnt())
+		user_load32(NULL, &(uint32_t){0});
 }
 
-const char *dispatch_obstacle(void)
+const char *trap_obstacle(void)
 {
+	long self = sys(SYS_getpid);
+
+	if (sys(SYS_tgkill, self, self, 0) != 0)
+		return "the process is not allowed to signal its own threads";
 	if (sys(SYS_prctl, SET_SYSCALL_USER_DISPATCH, 0) != 0)
 		return "Syscall User Dispatch is not available (Linux 5.11 has it)";
 	return NULL;

@@ -12,7 +12,7 @@
 /* Makes the handler the kernel's for this signal. `flags` are SA_NOCLD* bits. */
 void trap_install(int number, unsigned long flags);
 void trap_learn_frame_format(void);
-/* Why Syscall User Dispatch cannot be used, or NULL. */
-const char *dispatch_obstacle(void);
+/* Why kicks or Syscall User Dispatch cannot be used, or NULL. */
+const char *trap_obstacle(void);
 
 #endif

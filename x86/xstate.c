@@ -28,6 +28,11 @@ void xstate_learn(const struct xstate *from_kernel)
 	}
 }
 
+bool xstate_is_learnt(void)
+{
+	return format;
+}
+
 size_t xstate_size(void)
 {
 	static const uint64_t amx_tile_config = 1 << 17;

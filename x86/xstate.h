@@ -33,6 +33,7 @@ _Static_assert(offsetof(struct xstate, magic) == 464 && sizeof(struct xstate) ==
 
 /* Takes note of a frame that the kernel made. One must have been seen before anything below. */
 void xstate_learn(const struct xstate *from_kernel);
+bool xstate_is_learnt(void);
 size_t xstate_size(void);
 void xstate_save(struct xstate *area);
 void xstate_restore(const struct xstate *area);
