@@ -13,7 +13,7 @@
 #include "preload/linux/signal.h"
 #include "x86/user_memory.h"
 
-enum { MUST_WAIT = 1, ENTRY_IS_PI = 1 };
+enum { MUST_WAIT = 1, ENTRY_IS_PI = 1, LONGEST_CHAIN = 1024 };
 
 static bool is_alive(uint32_t tid)
 {
@@ -46,21 +46,48 @@ static long try_lock(uint32_t *word, uint32_t tid, bool only_try)
 	}
 }
 
+/*
+ * Whether the word's owner waits, through other owners, for `self`. Under tasks_lock no thread
+ * begins such a wait, so one that is seen in it has released nothing since the walk began.
+ */
+static bool leads_back_to(struct thread *self, uint32_t *word)
+{
+	uint32_t value;
+
+	for (int links = 0; links < LONGEST_CHAIN && user_load32(word, &value); links++) {
+		struct task *owner =
+			value & FUTEX_TID_MASK ? task_find(value & FUTEX_TID_MASK) : NULL;
+
+		if (owner == task_of(self))
+			return true;
+		if (!owner || owner->thread.wait != WAITING)
+			return false;
+		word = (uint32_t *)owner->thread.wait_object;
+		if (owner->thread.reason != WAIT_PI_FUTEX) /* last: it vouches for the other two */
+			return false;
+	}
+	return false;
+}
+
 long futex_lock_pi(uint32_t *word, struct deadline deadline, bool only_try)
 {
 	struct thread *self = this_thread();
 
-	park_prepare(self, WAIT_PI_FUTEX, (uintptr_t)word);
+	tasks_lock_take();
 	struct futex_bucket *bucket = futex_lock((uintptr_t)word);
 	long result = try_lock(word, self->tid, only_try);
 
-	if (result == MUST_WAIT)
+	if (result == MUST_WAIT && leads_back_to(self, word))
+		result = -EDEADLK;
+	if (result == MUST_WAIT) {
+		park_prepare(self, WAIT_PI_FUTEX, (uintptr_t)word);
 		futex_enqueue(bucket, self, FUTEX_BITSET_MATCH_ANY);
-	futex_unlock(bucket);
-	if (result != MUST_WAIT) {
-		park_cancel(self);
-		return result;
 	}
+	futex_unlock(bucket);
+	tasks_lock_release();
+	if (result != MUST_WAIT)
+		return result;
+	full_fence();
 	result = futex_sleep(self, deadline);
 	return result == -EINTR ? -ERESTARTNOINTR : result;
 }
