@@ -12,15 +12,24 @@ static int64_t kernel_cpu_ns(struct worker *worker)
 	return timespec_to_ns(&used);
 }
 
+/* Ticks between the mark and the reading `ns` that no slice has been charged yet. */
+static int64_t uncharged(struct worker *worker, int64_t ns)
+{
+	uint64_t used = ns_to_ticks(max64(ns - (int64_t)worker->cpu_mark, 0));
+
+	return max64((int64_t)(used - worker->charged), 0);
+}
+
 uint64_t cpu_time_mark(struct worker *self, uint64_t now)
 {
 	self->cpu_marked_at = now;
 	if (self->confined)
 		return INT64_MAX;
-	uint64_t old = load_relaxed(self->cpu_mark), mark = kernel_cpu_ns(self);
+	int64_t mark = kernel_cpu_ns(self), left = uncharged(self, mark);
 
 	store_relaxed(self->cpu_mark, mark);
-	return ns_to_ticks(mark - old);
+	store_relaxed(self->charged, 0);
+	return left;
 }
 
 uint64_t cpu_time_in_slice(struct worker *worker)
@@ -29,9 +38,7 @@ uint64_t cpu_time_in_slice(struct worker *worker)
 
 	if ((uint64_t)slice < tuning.checked_slice)
 		return slice;
-	int64_t used = kernel_cpu_ns(worker) - (int64_t)worker->cpu_mark;
-
-	return min64(slice, (int64_t)ns_to_ticks(max64(used, 0)));
+	return min64(slice, uncharged(worker, kernel_cpu_ns(worker)));
 }
 
 int64_t thread_cpu_ns(struct thread *thread)

@@ -61,10 +61,13 @@ static inline void end_slice(struct worker *worker, struct thread *self, uint64_
 	uint8_t runs_long = load_relaxed(self->runs_long);
 
 	if (likely(slice < tuning.long_slice + worker->helping)) {
+		store_relaxed(worker->charged, load_relaxed(worker->charged) + slice);
 		store_relaxed(self->runs_long, runs_long - !!runs_long);
 	} else {
 		if (slice >= tuning.checked_slice)
 			slice = min64((int64_t)slice, (int64_t)cpu_time_mark(worker, now));
+		else
+			store_relaxed(worker->charged, load_relaxed(worker->charged) + slice);
 		store_relaxed(self->runs_long, min64(runs_long + LONG_SLICE_SCORE, RUNS_LONG));
 	}
 	store_relaxed(self->cpu_ticks, load_relaxed(self->cpu_ticks) + slice);

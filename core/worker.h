@@ -79,6 +79,7 @@ struct worker {
 	_Atomic uint32_t polling;  /* odd while it uses one of the poller's descriptors */
 	_Atomic uint64_t cpu_mark; /* its kernel CPU clock, in ns, at... */
 	uint64_t cpu_marked_at;	   /* ...this tick count */
+	_Atomic uint64_t charged;  /* ticks that threads have been charged since */
 	void *excursion;	   /* a spare stack for traps */
 	bool searching;		   /* counted in scheduler.searching */
 	bool stole;		   /* its last work came from another processor */
