@@ -19,6 +19,7 @@
 #include "preload/interpose.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/clone.h"
+#include "preload/linux/cpu_split.h"
 #include "preload/linux/cycle_counter.h"
 #include "preload/linux/deaths.h"
 #include "preload/linux/descriptor.h"
@@ -171,6 +172,7 @@ static struct task *build(const struct circumstances *found)
 	memory_init(found->locks_memory);
 	clone_init();
 	cpu_timers_init();
+	cpu_splits_init();
 	privileges_init();
 	shared_memory_init();
 	task_adopt_main(task_of(main));

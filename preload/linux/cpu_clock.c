@@ -9,6 +9,7 @@
 
 #include "core/cpu_time.h"
 #include "preload/linux/calls.h"
+#include "preload/linux/cpu_split.h"
 #include "preload/linux/real_call.h"
 #include "preload/linux/signal.h"
 #include "preload/linux/time.h"
@@ -96,19 +97,28 @@ long serve_clock_other(struct call *call)
 	return plain_call(call);
 }
 
+static struct timeval as_timeval(int64_t us)
+{
+	return (struct timeval){us / 1000000, us % 1000000};
+}
+
 long serve_getrusage(struct call *call)
 {
 	struct thread *self = this_thread();
 
 	if ((int)call->arg[0] != RUSAGE_THREAD)
 		return plain_call(call);
-	struct rusage workers = {0};
-	int64_t us = thread_cpu_ns(self) / MICROSECOND;
+	struct rusage process = {0};
 
-	sys(SYS_getrusage, RUSAGE_THREAD, &workers);
-	struct rusage usage = {.ru_utime = {us / 1000000, us % 1000000}};
+	sys(SYS_getrusage, RUSAGE_SELF, &process);
+	tasks_lock_take();
+	struct cpu_split split = cpu_split_of(self, &process);
 
-	usage.ru_maxrss = workers.ru_maxrss;
+	tasks_lock_release();
+	struct rusage usage = {.ru_utime = as_timeval(split.user_us),
+			       .ru_stime = as_timeval(split.system_us)};
+
+	usage.ru_maxrss = process.ru_maxrss;
 	usage.ru_nvcsw = self->waits;
 	return user_copy((void *)call->arg[1], &usage, sizeof usage) ? 0 : -EFAULT;
 }

@@ -1,4 +1,4 @@
-runtime_sources += files('async_io.c', 'clone.c', 'cpu_clock.c', 'cycle_counter.c',
+runtime_sources += files('async_io.c', 'clone.c', 'cpu_clock.c', 'cpu_split.c', 'cycle_counter.c',
   'deaths.c', 'descriptor.c',
   'descriptor_calls.c', 'futex.c', 'futex_owned.c', 'identity.c', 'memory.c', 'own_descriptors.c', 'poll.c',
   'privileges.c', 'process.c', 'procfs.c', 'procfs_files.c', 'real_call.c', 'scheduling.c',

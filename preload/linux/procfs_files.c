@@ -2,25 +2,29 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include "core/cpu_time.h"
 #include "preload/linux/calls.h"
+#include "preload/linux/cpu_split.h"
 #include "preload/linux/own_descriptors.h"
 #include "preload/linux/procfs.h"
 #include "preload/linux/real_call.h"
 #include "x86/user_memory.h"
 
-enum { STAT_STATE = 3, STAT_USER_TIME = 14, STAT_SYSTEM_TIME, CLOCK_TICKS_PER_SECOND = 100 };
+enum { STAT_STATE = 3, STAT_USER_TIME = 14, STAT_SYSTEM_TIME, US_PER_CLOCK_TICK = 10000 };
 enum { DOT_ENTRIES = 2 };
 
 struct portrait {
 	int32_t tid;
 	char name[THREAD_NAME_SIZE];
 	bool asleep;
-	uint64_t cpu_ticks, pending, mask;
+	struct cpu_split cpu;
+	uint64_t pending, mask;
 };
 
 static bool portray(int32_t tid, struct portrait *portrait)
 {
+	struct rusage process = {0};
+
+	sys(SYS_getrusage, RUSAGE_SELF, &process);
 	tasks_lock_take();
 	struct task *task = task_find(tid);
 
@@ -28,13 +32,12 @@ static bool portray(int32_t tid, struct portrait *portrait)
 		struct thread *thread = &task->thread;
 		bool in_call = thread->fiber.on_cpu && thread->worker->call_state & CALL_ACTIVE;
 
-		*portrait =
-			(struct portrait){tid,
-					  "",
-					  thread->wait == WAITING || in_call,
-					  thread_cpu_ns(thread) / (SECOND / CLOCK_TICKS_PER_SECOND),
-					  task->pending,
-					  task->mask};
+		*portrait = (struct portrait){tid,
+					      "",
+					      thread->wait == WAITING || in_call,
+					      cpu_split_of(thread, &process),
+					      task->pending,
+					      task->mask};
 		memcpy(portrait->name, thread->name, sizeof portrait->name - 1);
 	}
 	tasks_lock_release();
@@ -58,8 +61,10 @@ static void rewrite_stat(struct text *out, const char *original, const struct po
 		text_add(out, " ");
 		if (number == STAT_STATE)
 			text_add(out, portrait->asleep ? "S" : "R");
-		else if (number == STAT_USER_TIME || number == STAT_SYSTEM_TIME)
-			text_add_number(out, number == STAT_USER_TIME ? portrait->cpu_ticks : 0);
+		else if (number == STAT_USER_TIME)
+			text_add_number(out, portrait->cpu.user_us / US_PER_CLOCK_TICK);
+		else if (number == STAT_SYSTEM_TIME)
+			text_add_number(out, portrait->cpu.system_us / US_PER_CLOCK_TICK);
 		else
 			text_add_bytes(out, field,
 				       next ? (size_t)(next - field - 1) : strlen(field));
