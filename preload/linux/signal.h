@@ -45,8 +45,10 @@ extern INTERNAL _Atomic uint64_t signalfd_masks;
 extern INTERNAL _Atomic uint64_t signals_waiting;
 void signal_queue_init(void);
 void signal_limit_changed(void);
-/* These seven are called under tasks_lock. Discarding with no task means everywhere. */
+/* These eight are called under tasks_lock. Discarding with no task means everywhere. */
 long signal_post(struct task *task, const siginfo_t *info);
+/* The kernel thread to which a signal for the task had better go instead, or 0. */
+int signal_shortcut(struct task *task, const siginfo_t *info);
 bool signal_dequeue(struct task *task, uint64_t set, siginfo_t *info);
 bool signal_take_from_process(uint64_t set, siginfo_t *info);
 /* Moves one signal that the thread does not block from the process to its own queue. */

@@ -214,13 +214,19 @@ static long send_to_thread(long tid, const siginfo_t *info)
 	tasks_lock_take();
 	struct task *task = task_find(tid);
 	bool for_kernel = valid && number && SIGNAL_BIT(number) & UNBLOCKABLE;
+	bool for_task = task && valid && number && !for_kernel;
+	int home = for_task ? signal_shortcut(task, info) : 0;
 	/* A main thread that has ended lingers until the process does. */
-	long result = !task && tid != process_id       ? -ESRCH
-		      : !valid			       ? -EINVAL
-		      : !task || !number || for_kernel ? 0
-						       : signal_post(task, info);
+	long result = !task && tid != process_id ? -ESRCH
+		      : !valid			 ? -EINVAL
+		      : !for_task || home	 ? 0
+						 : signal_post(task, info);
 
 	tasks_lock_release();
+	/* Not under the lock: the kernel wakes every reader of a signalfd, ahead of the sender. */
+	if (home)
+		return sys(info->si_code == SI_TKILL ? SYS_tgkill : SYS_rt_tgsigqueueinfo,
+			   process_id, home, number, info);
 	if (result == 0 && for_kernel)
 		return sys(SYS_tgkill, process_id, this_worker()->tid, number);
 	return result;

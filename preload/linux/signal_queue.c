@@ -90,18 +90,23 @@ static long enqueue(struct task *task, const siginfo_t *info, bool limited)
 	return 0;
 }
 
+int signal_shortcut(struct task *task, const siginfo_t *info)
+{
+	bool blocked = SIGNAL_BIT(info->si_signo) & task->mask & ~task->pending & ~RUNTIME_SIGNALS;
+
+	/* It would only pass the signal on to its home, and be interrupted to do so. */
+	return task->thread.pins & PIN_BIT(PIN_SIGNALS) && blocked && info->si_code < 0 &&
+			       !this_worker()->confined
+		       ? task->thread.home->tid
+		       : 0;
+}
+
 long signal_post(struct task *task, const siginfo_t *info)
 {
 	uint64_t bit = SIGNAL_BIT(info->si_signo);
 
 	if (signal_effect(info->si_signo) == EFFECT_IGNORE && !(bit & (task->mask | task->awaited)))
 		return 0;
-	/* It would only pass the signal on to its home, and be interrupted to do so. */
-	if (task->thread.pins & PIN_BIT(PIN_SIGNALS) &&
-	    bit & task->mask & ~task->pending & ~RUNTIME_SIGNALS && info->si_code < 0 &&
-	    !this_worker()->confined)
-		return sys(info->si_code == SI_TKILL ? SYS_tgkill : SYS_rt_tgsigqueueinfo,
-			   process_id, task->thread.home->tid, info->si_signo, info);
 	long result = enqueue(task, info, true);
 
 	/* The mask is read after `pending` is set. Partner: signal_set_mask(). */
