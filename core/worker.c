@@ -138,7 +138,8 @@ struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned 
 		worker->call_state = worker->bell = 0;
 		worker->resident = NULL;
 		worker->dismissed = worker->inbox_full = false;
-		worker->cpu_mark = worker->cpu_marked_at = worker->charged = 0;
+		worker->cpu_mark = worker->cpu_marked_at = 0;
+		worker->charged = 0;
 		worker->changed = self->changed || unshared;
 		worker->confined = self->confined || unshared & CLONE_FILES;
 		worker->forbidden = self->forbidden;
