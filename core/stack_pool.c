@@ -20,6 +20,7 @@ struct stack_usage stack_usage;
 static struct {
 	_Atomic uintptr_t *registry;
 	_Atomic bool enabled;
+	_Atomic bool libc_marks; /* it asks for guard markers, so each guard is of the kind asked */
 	_Atomic size_t sizes[STACK_CLASSES]; /* given out in order, and never changed */
 	struct depot depots[STACK_CLASSES];
 } pool;
@@ -219,22 +220,35 @@ static void remove_guard(uintptr_t entry)
 		sys(SYS_mprotect, base_of(entry), guard_of(entry), PROT_READ | PROT_WRITE);
 }
 
-long stack_set_guard(char *base, size_t size, size_t guard)
+static long mark_guard(char *base, size_t guard)
+{
+	return sys(SYS_madvise, base, guard, GUARD_INSTALL);
+}
+
+long stack_set_guard(char *base, size_t size, size_t guard, bool by_marker)
 {
 	_Atomic uintptr_t *slot = registered(base, size);
 	uintptr_t entry = slot ? load_relaxed(*slot) : 0;
 
-	if (!slot || likely(guard_of(entry) == guard))
+	if (by_marker && unlikely(!load_relaxed(pool.libc_marks)))
+		pool.libc_marks = true;
+	bool any_kind = !load_relaxed(pool.libc_marks);
+
+	if (!slot || likely(guard_of(entry) == guard &&
+			    (any_kind || by_marker == !!(entry & GUARD_IS_MARKER))))
 		return 0;
 	remove_guard(entry);
 	*slot = entry &= ~(uintptr_t)(GUARD_PAGES_MASK | GUARD_IS_MARKER);
 	if (guard / PAGE > LARGEST_GUARD_PAGES) {
 		unregister(entry);
-		return sys(SYS_mprotect, base, guard, PROT_NONE);
+		return by_marker ? mark_guard(base, guard)
+				 : sys(SYS_mprotect, base, guard, PROT_NONE);
 	}
-	bool marked = guard && sys(SYS_madvise, base, guard, GUARD_INSTALL) == 0;
-	long result = marked ? 0 : sys(SYS_mprotect, base, guard, PROT_NONE);
+	long result = guard && (any_kind || by_marker) ? mark_guard(base, guard) : -EINVAL;
+	bool marked = result == 0;
 
+	if (!marked && !by_marker)
+		result = sys(SYS_mprotect, base, guard, PROT_NONE);
 	if (result == 0)
 		*slot = entry | guard / PAGE | (marked ? GUARD_IS_MARKER : 0);
 	return result;
@@ -248,8 +262,8 @@ void stack_disown(char *address)
 	if (!entry)
 		return;
 	unregister(entry);
-	/* Its owner believes in a guard made by mprotect, and may move it that way. */
-	if (entry & GUARD_IS_MARKER &&
+	/* An owner that believes in a guard made by mprotect may move it that way. */
+	if (entry & GUARD_IS_MARKER && !pool.libc_marks &&
 	    sys(SYS_mprotect, base_of(entry), guard_of(entry), PROT_NONE) == 0)
 		remove_guard(entry);
 }

@@ -25,7 +25,7 @@ bool stack_pool_visit_depots(depot_visit_fn *visit);
 /* A writable stack whose top `zeroed` bytes are zero, or NULL if the pool cannot serve it. */
 char *stack_take(size_t size, size_t zeroed);
 /* Makes exactly the lowest `guard` bytes of a stack just taken inaccessible. 0 or -errno. */
-long stack_set_guard(char *base, size_t size, size_t guard);
+long stack_set_guard(char *base, size_t size, size_t guard, bool by_marker);
 /* Returns false if this is not exactly a stack of the pool's. */
 bool stack_give(char *base, size_t size);
 /* If a pooled stack holds `address`, makes it a plain mapping that the pool knows nothing of. */

@@ -43,7 +43,7 @@ void memory_stack_in_use(struct task *creator, uintptr_t tcb)
 	if (!stack)
 		return;
 	if (!creator->new_stack_guarded)
-		stack_set_guard(stack, creator->new_stack_size, 0);
+		stack_set_guard(stack, creator->new_stack_size, 0, false);
 	if (depth < creator->new_stack_size && depth > load_relaxed(tcb_depth))
 		tcb_depth = depth;
 	creator->new_stack = NULL;
@@ -74,10 +74,10 @@ long serve_mmap(struct call *call)
 	return result;
 }
 
-static long guard_new_stack(struct task *self, size_t guard)
+static long guard_new_stack(struct task *self, size_t guard, bool by_marker)
 {
 	self->new_stack_guarded = true;
-	return stack_set_guard(self->new_stack, self->new_stack_size, guard);
+	return stack_set_guard(self->new_stack, self->new_stack_size, guard, by_marker);
 }
 
 long serve_mprotect(struct call *call)
@@ -87,7 +87,7 @@ long serve_mprotect(struct call *call)
 
 	/* glibc opens up all of a new stack but its guard. */
 	if (stack && start >= stack && start + call->arg[1] == stack + self->new_stack_size) {
-		long result = guard_new_stack(self, start - stack);
+		long result = guard_new_stack(self, start - stack, false);
 
 		if (result < 0 || call->arg[2] == READ_WRITE)
 			return result;
@@ -103,7 +103,7 @@ long serve_madvise(struct call *call)
 	int advice = (int)call->arg[2];
 
 	if (advice == GUARD_INSTALL && start == self->new_stack && start)
-		return guard_new_stack(self, call->arg[1]);
+		return guard_new_stack(self, call->arg[1], true);
 	if (advice == GUARD_INSTALL || advice == GUARD_REMOVE)
 		stack_disown(start);
 	/* glibc gives back the unused part of an ending thread's stack: see memory_thread_ended().
