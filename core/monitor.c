@@ -16,6 +16,8 @@
 #define STALL (100 * MICROSECOND)     /* a slice that will not end soon */
 #define TURN (2 * MILLISECOND)	      /* how long a thread may keep woken ones waiting */
 #define HOG_TURN (10 * MILLISECOND)   /* and how long it may keep hogs waiting */
+#define CALM (200 * MILLISECOND)     /* with nobody held up, after which... */
+#define CALM_TICK (5 * MILLISECOND)   /* ...we look less often: each look costs 20 us */
 #define HOUSEKEEPING_INTERVAL SECOND
 #define SLOW_TICK (20 * MILLISECOND) /* for events that nothing announces */
 
@@ -30,7 +32,7 @@ static struct {
 	_Atomic bool stopping, expects_deaths, resizing, signal_reported, kicks_refused;
 	_Atomic int64_t limit_refreshed_at;
 	uint64_t seen_activations;
-	int64_t housekeeping_due;
+	int64_t housekeeping_due, calm_from;
 	bool caches_hold_memory, trimming;
 
 	struct lock call_lock;
@@ -169,6 +171,16 @@ static int64_t time_left(struct processor *processor, struct thread *thread, int
 	return protected_for > 0 ? (int64_t)ticks_to_ns(protected_for) : 0;
 }
 
+/* For a long slice. One that the kernel has descheduled is nothing that we could cure. */
+static bool holds_others_up(struct processor *processor, struct worker *worker,
+			    const struct round *round)
+{
+	return (!run_queue_is_empty(&processor->queue) || round->unserved ||
+		(poller_in_use && !scheduler.poller)) &&
+	       (worker->call_state & CALL_ACTIVE ||
+		ticks_to_ns(cpu_time_in_slice(worker)) >= TICK / 2);
+}
+
 static void watch_processor(struct processor *processor, struct worker *worker, struct round *round)
 {
 	struct thread *thread = worker_thread(worker);
@@ -179,6 +191,9 @@ static void watch_processor(struct processor *processor, struct worker *worker, 
 		return;
 	if (ran >= STALL)
 		store_relaxed(thread->runs_long, RUNS_LONG);
+	if (ran >= TICK / 2 && monitor.calm_from < round->now + CALM / 2 &&
+	    holds_others_up(processor, worker, round))
+		monitor.calm_from = round->now + CALM;
 	if (thread_runs_long(thread)) {
 		round->help_needed |= !run_queue_is_empty(&processor->queue) || !scheduler.poller;
 		if (deadline_first(processor) < scheduler.watched_until)
@@ -199,7 +214,7 @@ static void watch_processor(struct processor *processor, struct worker *worker, 
 		thread_interrupt(thread, ATTENTION_PREEMPT);
 	} else if (ran >= STALL && thread->fiber.attention && worker->local.in_program) {
 		worker_kick(worker, thread); /* it came on the CPU as someone was looking */
-	} else if (left < TICK && thread->preemptions && !others_will_serve) {
+	} else if (left < CALM_TICK && thread->preemptions && !others_will_serve) {
 		round->next_look = min64(round->next_look, round->now + left);
 	}
 }
@@ -322,7 +337,7 @@ static void monitor_main(void)
 		struct round round = {.now = time_now(TIMER_MONOTONIC)};
 
 		/* Whoever wants us sooner than we decide below must ring. */
-		monitor.wakes_at = round.next_look = round.now + TICK;
+		monitor.wakes_at = round.next_look = round.now + CALM_TICK;
 		if (monitor.call) {
 			monitor.call_result = monitor.call(monitor.call_argument);
 			monitor.call = NULL;
@@ -331,10 +346,12 @@ static void monitor_main(void)
 
 		keep_house(round.now, busy || scheduler.activations != monitor.seen_activations);
 		struct deadline until = {round.next_look, TIMER_MONOTONIC};
+		bool routine = !monitor.trimming && round.next_look == round.now + CALM_TICK;
 
-		if (!busy && !monitor.trimming && round.next_look == round.now + TICK &&
-		    fall_asleep())
+		if (!busy && routine && fall_asleep())
 			until = idle_deadline(round.now);
+		else if (round.now < monitor.calm_from || monitor.trimming || scheduler.starved)
+			until.ns = min64(until.ns, round.now + TICK);
 		monitor.wakes_at = until.clock == TIMER_MONOTONIC ? until.ns : NEVER;
 		worker_sleep(until);
 		monitor.asleep = false;
@@ -347,6 +364,7 @@ bool monitor_start(struct monitor_hooks hooks)
 	monitor.hooks = hooks;
 	monitor.limit_refreshed_at = time_now(TIMER_MONOTONIC);
 	monitor.housekeeping_due = monitor.limit_refreshed_at + HOUSEKEEPING_INTERVAL;
+	monitor.calm_from = monitor.limit_refreshed_at + CALM;
 	monitor.worker = worker_start(WORKER_MONITOR, monitor_main, 0);
 	return monitor.worker;
 }

@@ -17,6 +17,7 @@ enum {
 
 _Alignas(CACHE_LINE) _Atomic uint64_t poller_last_look;
 _Alignas(CACHE_LINE) _Atomic int poller_fds[POLLER_DESCRIPTORS];
+_Atomic bool poller_in_use;
 
 static void (*signal_pending)(void);
 static bool lacks_epoll_pwait2;
@@ -220,6 +221,8 @@ static bool register_interest(struct pollable *pollable, int fd, uint32_t events
 		result = control(EPOLL_CTL_MOD, fd, interest, data);
 	if (result == 0)
 		pollable->interest = interest;
+	if (!load_relaxed(poller_in_use))
+		poller_in_use = true;
 	return result == 0;
 }
 

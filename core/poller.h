@@ -45,6 +45,7 @@ struct poll_batch {
 };
 
 extern INTERNAL _Atomic uint64_t poller_last_look; /* ticks */
+extern INTERNAL _Atomic bool poller_in_use;	/* a descriptor has been watched */
 extern INTERNAL _Atomic int poller_fds[POLLER_DESCRIPTORS];
 
 /* A process that was at its descriptor limit has none to spare: nothing can then be watched. */

@@ -62,6 +62,8 @@ long syscall_serve_with_checks(struct call *call)
 
 	if (flags & FD && is_own_descriptor((int)call->arg[0]))
 		call->arg[0] = -1;
+	if (flags == FD)
+		return table[call->nr].serve(call);
 	long result = table[call->nr].serve(call);
 
 	if (flags & NEW && result >= 0)

@@ -3,6 +3,9 @@
  *
  * The first attempt is the program's call with a flag against blocking. A blocking write, or a read
  * with MSG_WAITALL, then goes on piece by piece until it is complete.
+ *
+ * The kernel's own calls overwrite the CPU's return predictor, so each function that a syscall
+ * returns through costs a misprediction. Hence the inlining of the usual case.
  */
 #include <asm/ioctls.h>
 #include <asm/termbits.h>
@@ -33,13 +36,10 @@ struct transfer {
 	bool whole; /* it is not over until `total` */
 };
 
-static bool advance(struct transfer *transfer, size_t bytes)
+static bool skip_past(struct transfer *transfer, size_t bytes)
 {
 	struct iovec part;
 
-	transfer->done += bytes;
-	if (!transfer->whole || transfer->done >= transfer->total)
-		return false;
 	for (transfer->offset += bytes; transfer->part_count; transfer->part_count--) {
 		if (!user_copy(&part, transfer->parts, sizeof part))
 			return false;
@@ -51,13 +51,20 @@ static bool advance(struct transfer *transfer, size_t bytes)
 	return false;
 }
 
-static long make(const struct call *call, bool block)
+/* Returns whether there is more to do. */
+static inline bool advance(struct transfer *transfer, size_t bytes)
+{
+	transfer->done += bytes;
+	return transfer->whole && transfer->done < transfer->total && skip_past(transfer, bytes);
+}
+
+static ALWAYS_INLINE long make(const struct call *call, bool block)
 {
 	return block ? real_call(call, MAY_BLOCK) : with_its_signal(plain_call(call));
 }
 
 /* One call for as much of the rest as can be described without copying the program's vector. */
-static long next_piece(struct transfer *transfer, int fd, bool block)
+static NOINLINE long next_piece(struct transfer *transfer, int fd, bool block)
 {
 	bool output = transfer->operation.output;
 	struct iovec piece;
@@ -90,7 +97,7 @@ static long next_piece(struct transfer *transfer, int fd, bool block)
 		    block);
 }
 
-static long programs_call(struct transfer *transfer, int fd, bool block)
+static NOINLINE long programs_call(struct transfer *transfer, int fd, bool block)
 {
 	struct call call = *transfer->call;
 
@@ -100,8 +107,21 @@ static long programs_call(struct transfer *transfer, int fd, bool block)
 	return make(&call, block);
 }
 
+static ALWAYS_INLINE long try_whole_buffer(struct transfer *transfer, int fd, bool output)
+{
+	const long *arg = transfer->call->arg;
+	bool has_address = transfer->flags_at;
+
+	if (!is_socket(transfer->operation.descriptor->kind))
+		return with_its_signal(sys(output ? SYS_pwritev2 : SYS_preadv2, fd,
+					   &transfer->single, 1, -1, 0, NO_WAIT));
+	return with_its_signal(sys(output ? SYS_sendto : SYS_recvfrom, fd, arg[1], arg[2],
+				   transfer->flags | MSG_DONTWAIT, has_address ? arg[4] : 0,
+				   has_address ? arg[5] : 0));
+}
+
 /* A fault makes a read short too. */
-static bool has_room_beyond(const struct iovec *buffer, size_t used)
+static inline bool has_room_beyond(const struct iovec *buffer, size_t used)
 {
 	uintptr_t start = (uintptr_t)buffer->iov_base, last = start + buffer->iov_len - 1;
 	uint32_t word;
@@ -110,7 +130,7 @@ static bool has_room_beyond(const struct iovec *buffer, size_t used)
 	       (last / PAGE == start / PAGE || user_load32((void *)(last & -sizeof word), &word));
 }
 
-static void note_drained(struct transfer *transfer, long result, uint64_t since)
+static ALWAYS_INLINE void note_drained(struct transfer *transfer, long result, uint64_t since)
 {
 	struct descriptor *descriptor = transfer->operation.descriptor;
 	bool short_read = result > 0 && !(transfer->flags & ~(MSG_DONTWAIT | MSG_NOSIGNAL)) &&
@@ -122,7 +142,7 @@ static void note_drained(struct transfer *transfer, long result, uint64_t since)
 	store_relaxed(descriptor->drained_at, result == -EAGAIN || short_read ? since : 0);
 }
 
-static void wake_other_end(struct descriptor *descriptor)
+static inline void wake_other_end(struct descriptor *descriptor)
 {
 	struct descriptor *reader = load_relaxed(descriptor->other_end);
 
@@ -130,9 +150,9 @@ static void wake_other_end(struct descriptor *descriptor)
 		pollable_wake_reader(&reader->pollable);
 }
 
-static long attempt(struct operation *operation, int fd, bool block)
+static ALWAYS_INLINE long attempt_inline(struct transfer *transfer, int fd, bool output, bool block)
 {
-	struct transfer *transfer = (struct transfer *)operation;
+	struct operation *operation = &transfer->operation;
 	long result;
 
 	do {
@@ -140,14 +160,17 @@ static long attempt(struct operation *operation, int fd, bool block)
 
 		/* A pending error is for the next call: Linux returns what was transferred before
 		 * it. */
-		if (transfer->done && operation->output &&
+		if (unlikely(transfer->done) && output &&
 		    operation->descriptor->kind == FILE_STREAM &&
 		    (operation->descriptor->pollable.troubles & BROKEN) == BROKEN)
 			return 0;
-		result = !transfer->done && (block || transfer->flags_at)
-				 ? programs_call(transfer, fd, block)
-				 : next_piece(transfer, fd, block);
-		if (!operation->output && !block)
+		if (likely(!transfer->done && !block && transfer->parts == &transfer->single))
+			result = try_whole_buffer(transfer, fd, output);
+		else if (!transfer->done && (block || transfer->flags_at))
+			result = programs_call(transfer, fd, block);
+		else
+			result = next_piece(transfer, fd, block);
+		if (!output && !block)
 			note_drained(transfer, result, since);
 		else if (result > 0)
 			wake_other_end(operation->descriptor);
@@ -156,8 +179,12 @@ static long attempt(struct operation *operation, int fd, bool block)
 	return result;
 }
 
-/* A terminal reports readiness as a read would find it only in these modes, and in the foreground.
- */
+static long attempt(struct operation *operation, int fd, bool block)
+{
+	return attempt_inline((struct transfer *)operation, fd, operation->output, block);
+}
+
+/* A terminal polls as a read would find it only in these modes, and in the foreground. */
 static bool terminal_can_be_polled(int fd)
 {
 	struct termios modes = {0};
@@ -219,19 +246,19 @@ static NOINLINE long transfer_when_ready(struct transfer *transfer)
 	return result;
 }
 
-static long transfer_with_waits(struct transfer *transfer)
+static ALWAYS_INLINE long transfer_with_waits(struct transfer *transfer, bool output)
 {
 	struct operation *operation = &transfer->operation;
 	struct descriptor *descriptor = operation->descriptor;
 	uint64_t since = before_attempt();
 	long result = -EAGAIN;
 
-	if (!operation->output && !transfer->flags && descriptor->facts & KNOWN_TO_BLOCK &&
+	if (!output && !transfer->flags && descriptor->facts & KNOWN_TO_BLOCK &&
 	    descriptor->facts & IS_TCP && descriptor_is_drained(descriptor) &&
 	    descriptor_is_exclusive(descriptor) && descriptor->pollable.interest)
 		since = load_relaxed(descriptor->drained_at);
 	else
-		result = attempt(operation, operation->fd, false);
+		result = attempt_inline(transfer, operation->fd, output, false);
 
 	if (descriptor->kind == FILE_NOWAIT && !transfer->done &&
 	    (result == -EOPNOTSUPP || result == -ENOSYS || result == -EPERM)) {
@@ -240,12 +267,11 @@ static long transfer_with_waits(struct transfer *transfer)
 	}
 	if (result != -EAGAIN || transfer->flags & MSG_DONTWAIT)
 		spend_budget();
-	else if (operation->output &&
-		 descriptor->kind == FILE_DATAGRAM) /* polling cannot tell of the receiver */
+	else if (output && descriptor->kind == FILE_DATAGRAM) /* no poll tells of the receiver */
 		result = attempt(operation, operation->fd, true);
 	else
 		result = operation_wait_if_blocking(operation, since);
-	if (descriptor->kind == FILE_NOWAIT && !(descriptor->facts & IS_FIFO) && !operation->output)
+	if (descriptor->kind == FILE_NOWAIT && !(descriptor->facts & IS_FIFO) && !output)
 		time_has_passed(); /* it may be a timer */
 	return transfer->done ? (long)transfer->done : result;
 }
@@ -266,7 +292,7 @@ static bool measure_parts(struct transfer *transfer)
 }
 
 /* Whether only the kernel's own blocking has the right meaning. */
-static bool needs_real_call(const struct transfer *transfer, enum file_kind kind)
+static inline bool needs_real_call(const struct transfer *transfer, enum file_kind kind)
 {
 	int flags = transfer->flags;
 
@@ -283,7 +309,7 @@ static bool needs_real_call(const struct transfer *transfer, enum file_kind kind
 }
 
 /* `parts` and `part_count`, or `single`, describe the data. */
-static long serve_transfer(struct transfer *transfer, struct call *call, bool output, int flags_at)
+static ALWAYS_INLINE long serve_transfer(struct transfer *transfer, struct call *call, bool output, int flags_at)
 {
 	struct operation *operation = &transfer->operation;
 	int fd = (int)call->arg[0];
@@ -336,10 +362,10 @@ static long serve_transfer(struct transfer *transfer, struct call *call, bool ou
 		return real_call(call, MAY_BLOCK);
 	if (kind == FILE_POLLABLE || kind == FILE_TERMINAL)
 		return transfer_when_ready(transfer);
-	return transfer_with_waits(transfer);
+	return transfer_with_waits(transfer, output);
 }
 
-static long serve_buffer(struct call *call, bool output, int flags_at)
+static ALWAYS_INLINE long serve_buffer(struct call *call, bool output, int flags_at)
 {
 	struct transfer transfer;
 
@@ -372,24 +398,34 @@ static long serve_message(struct call *call, bool output)
 	return serve_vector(call, message.msg_iov, message.msg_iovlen, output, 2);
 }
 
+static long serve_input(struct call *call, int flags_at)
+{
+	return serve_buffer(call, false, flags_at);
+}
+
+static long serve_output(struct call *call, int flags_at)
+{
+	return serve_buffer(call, true, flags_at);
+}
+
 long serve_read(struct call *call)
 {
-	return serve_buffer(call, false, 0);
+	return serve_input(call, 0);
 }
 
 long serve_write(struct call *call)
 {
-	return serve_buffer(call, true, 0);
+	return serve_output(call, 0);
 }
 
 long serve_recvfrom(struct call *call)
 {
-	return serve_buffer(call, false, 3);
+	return serve_input(call, 3);
 }
 
 long serve_sendto(struct call *call)
 {
-	return serve_buffer(call, true, 3);
+	return serve_output(call, 3);
 }
 
 long serve_readv(struct call *call)

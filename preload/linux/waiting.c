@@ -64,12 +64,17 @@ long operation_wait(struct operation *operation, uint64_t since)
 	return result;
 }
 
-long operation_wait_if_blocking(struct operation *operation, uint64_t since)
+static NOINLINE bool set_deadline_if_blocking(struct operation *operation)
 {
 	int64_t timeout;
 
 	if (!descriptor_blocks(operation->descriptor, operation->fd, operation->output, &timeout))
-		return -EAGAIN;
+		return false;
 	operation->deadline = timeout == NEVER ? NO_DEADLINE : deadline_in(timeout);
-	return operation_wait(operation, since);
+	return true;
+}
+
+long operation_wait_if_blocking(struct operation *operation, uint64_t since)
+{
+	return set_deadline_if_blocking(operation) ? operation_wait(operation, since) : -EAGAIN;
 }
