@@ -99,7 +99,7 @@ static inline void prefetch_upcoming(struct run_queue *queue)
 	if (soon)
 		fiber_prefetch(&soon->fiber);
 	for (int at = 0; later && at < THREAD_RECORD_SIZE; at += CACHE_LINE)
-		__builtin_prefetch((char *)later + at, 1, 2);
+		__builtin_prefetch((char *)later + at);
 }
 
 static ALWAYS_INLINE void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)

@@ -14,15 +14,23 @@
 _Noreturn void gate_enter_by_signal(struct context *context, uintptr_t gs, const siginfo_t *fault);
 _Noreturn void gate_enter_by_trap(struct context *context, uintptr_t gs, const siginfo_t *trap);
 
+/* Touches the page that it needs at its top, where a miss in the cache is least likely. */
+static inline bool stack_has_room(void)
+{
+	uintptr_t sp = (uintptr_t)stack_pointer();
+	uint32_t word;
+	uintptr_t probe = (sp - GATE_STACK_NEED) | (PAGE - 1);
+
+	return probe >= sp || user_load32((void *)(probe & -sizeof word), &word);
+}
+
 /*
  * The way in for an interposed function, which has no registers to keep. Returns NULL where the
  * gate too would refuse: on a kernel thread that is no worker, or a stack that is nearly full.
  */
 static inline struct task *gate_enter_directly(void)
 {
-	uint32_t probe;
-
-	if (unlikely(!on_worker() || !user_load32(stack_pointer() - GATE_STACK_NEED, &probe)))
+	if (unlikely(!on_worker() || !stack_has_room()))
 		return NULL;
 	local_set_in_program(false);
 	this_thread()->fiber.live = LIVE_NONE;

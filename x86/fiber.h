@@ -152,18 +152,17 @@ static inline uintptr_t fs_read(void)
 	return base;
 }
 
-/* Starts to fetch what a fiber touches first: its innermost frames, and libc's thread descriptor.
- */
+/* Starts to fetch what a fiber touches first: its innermost frames and libc's descriptor. */
 static inline void fiber_prefetch(const struct fiber *fiber)
 {
-	enum { LINE = 64, FRAME_LINES = 16, CANCEL_STATE_AT = 0x308 };
+	enum { LINE = 64, FRAME_LINES = 20, CANCEL_STATE_AT = 0x308 };
 	const char *frames = *(void *const volatile *)&fiber->sp;
 	const char *descriptor = (const char *)*(const volatile uintptr_t *)&fiber->fs;
 
-	__builtin_prefetch(descriptor, 0, 2);
-	__builtin_prefetch(descriptor + CANCEL_STATE_AT, 1, 2);
+	__builtin_prefetch(descriptor);
+	__builtin_prefetch(descriptor + CANCEL_STATE_AT);
 	for (int line = 0; line < FRAME_LINES; line++)
-		__builtin_prefetch(frames + line * LINE, 1, 2);
+		__builtin_prefetch(frames + line * LINE);
 }
 
 /* Stacks all compete for the same cache sets: fetch the frames while the switch is under way. */

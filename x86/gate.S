@@ -5,6 +5,7 @@
 #define FRAME (REGS_SIZE + RED_ZONE)
 #define DIRECTION_FLAG 0x400
 #define OVERFLOW_BIT 11
+#define PAGE_OFFSETS 0xfff
 
 .macro EACH_PRESERVED op
 	\op r8, REGS_R8
@@ -32,7 +33,7 @@
 FUNCTION gate_enter
 	.cfi_def_cfa rsp, 0
 	.cfi_register rip, rcx
-	mov -GATE_STACK_NEED(%rsp), %r11b /* a fault here sends the call back to its site */
+	mov -FRAME(%rsp), %r11b /* a fault here sends the call back to its site */
 	lea -RED_ZONE(%rsp), %rsp
 	.cfi_def_cfa_offset RED_ZONE
 	pushfq
@@ -47,7 +48,17 @@ FUNCTION gate_enter
 	mov %rsp, %rbx
 	CFI_REGS_AT DWARF_RBX, 0
 	and $-16, %rsp
-	cld
+	/* As stack_has_room() does: by the last byte of its page, the likeliest to be in the cache. */
+	lea FRAME - GATE_STACK_NEED(%rbx), %rax
+	or $PAGE_OFFSETS, %rax
+	cmp %rbx, %rax
+	jae 2f
+1:	mov (%rax), %al
+	.pushsection mn_fault_table, "a"
+	.balign 4
+	.long 1b - ., .Lback_to_site - .
+	.popsection
+2:	cld
 	rdgsbase %rax
 	and $GS_TAG_MASK, %eax
 	cmp $GS_TAG, %eax
