@@ -15,7 +15,8 @@
 #define QUICK_TICK (30 * MICROSECOND) /* to see whether a call that we found goes on */
 #define STALL (100 * MICROSECOND)     /* a slice that will not end soon */
 #define TURN (2 * MILLISECOND)	      /* how long a thread may keep woken ones waiting */
-#define HOG_TURN (10 * MILLISECOND)   /* and how long it may keep hogs waiting */
+#define HOG_TURN (4 * MILLISECOND)    /* and hogs, which may be spinning for each other */
+#define LONG_CALL (10 * MILLISECOND)  /* is handed off even if nobody waits */
 #define CALM (200 * MILLISECOND)     /* with nobody held up, after which... */
 #define CALM_TICK (5 * MILLISECOND)   /* ...we look less often: each look costs 20 us */
 #define HOUSEKEEPING_INTERVAL SECOND
@@ -149,7 +150,7 @@ static void watch_call(struct processor *processor, struct worker *worker, uint3
 			round->next_look = min64(round->next_look, round->now + QUICK_TICK);
 		processor->false_alarm = !processor->false_alarm;
 	} else if (ticks_to_ns(now - processor->seen_call_at) >=
-		   (waited_for ? QUICK_TICK : HOG_TURN)) {
+		   (waited_for ? QUICK_TICK : LONG_CALL)) {
 		processor->false_alarm = false;
 		if (worker_hand_off(worker, processor, state))
 			round->next_look = min64(round->next_look, round->now + STALL);
