@@ -132,6 +132,7 @@ struct round {
 	int64_t now, next_look;
 	uint32_t unserved; /* woken threads in the global queue that no processor is coming for */
 	bool hogs_wait, help_needed;
+	bool kicks_lag; /* a kicked worker is waiting for a CPU: kick all, as some have one */
 };
 
 static void watch_call(struct processor *processor, struct worker *worker, uint32_t state,
@@ -211,7 +212,8 @@ static void watch_processor(struct processor *processor, struct worker *worker, 
 		left = time_left(processor, thread, (int64_t)ticks_to_ns(cpu_time_in_slice(worker)),
 				 round);
 	if ((left <= 0 && !others_will_serve) || perturb()) {
-		round->unserved -= round->unserved && !(state & CALL_ACTIVE);
+		round->kicks_lag |= thread->fiber.attention & ATTENTION_PREEMPT && !(state & CALL_ACTIVE);
+		round->unserved -= round->unserved && !(state & CALL_ACTIVE) && !round->kicks_lag;
 		thread_interrupt(thread, ATTENTION_PREEMPT);
 	} else if (ran >= STALL && thread->fiber.attention && worker->local.in_program) {
 		worker_kick(worker, thread); /* it came on the CPU as someone was looking */

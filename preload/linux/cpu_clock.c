@@ -108,17 +108,17 @@ long serve_getrusage(struct call *call)
 
 	if ((int)call->arg[0] != RUSAGE_THREAD)
 		return plain_call(call);
-	struct rusage process = {0};
+	struct rusage workers = {0};
 
-	sys(SYS_getrusage, RUSAGE_SELF, &process);
+	sys(SYS_getrusage, RUSAGE_THREAD, &workers);
 	tasks_lock_take();
-	struct cpu_split split = cpu_split_of(self, &process);
+	struct cpu_split split = cpu_split_of(self);
 
 	tasks_lock_release();
 	struct rusage usage = {.ru_utime = as_timeval(split.user_us),
 			       .ru_stime = as_timeval(split.system_us)};
 
-	usage.ru_maxrss = process.ru_maxrss;
+	usage.ru_maxrss = workers.ru_maxrss;
 	usage.ru_nvcsw = self->waits;
 	return user_copy((void *)call->arg[1], &usage, sizeof usage) ? 0 : -EFAULT;
 }

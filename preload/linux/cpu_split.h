@@ -6,8 +6,6 @@
 #ifndef MN_PRELOAD_LINUX_CPU_SPLIT_H
 #define MN_PRELOAD_LINUX_CPU_SPLIT_H
 
-#include <sys/resource.h>
-
 #include "core/thread.h"
 
 struct cpu_split {
@@ -15,7 +13,7 @@ struct cpu_split {
 };
 
 void cpu_splits_init(void);
-/* Under tasks_lock. `process` is a fresh answer for RUSAGE_SELF. */
-struct cpu_split cpu_split_of(struct thread *thread, const struct rusage *process);
+/* Under tasks_lock. */
+struct cpu_split cpu_split_of(struct thread *thread);
 
 #endif

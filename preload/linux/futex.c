@@ -146,6 +146,14 @@ static bool has_timeout(int command)
 static long in_kernel(struct call *call, int command)
 {
 	bool locks = command == FUTEX_LOCK_PI || command == LOCK_PI_ANY_CLOCK;
+	bool only_waits = !call->arg[3] && (command == FUTEX_WAIT ||
+					    (command == FUTEX_WAIT_BITSET && (uint32_t)call->arg[5]));
+	uint32_t value;
+
+	/* A wait that is over already is not worth giving up the processor for. */
+	if (only_waits && !(call->arg[1] & FUTEX_CLOCK_REALTIME) && call->arg[0] % sizeof value == 0 &&
+	    user_load32((void *)call->arg[0], &value) && value != (uint32_t)call->arg[2])
+		return -EAGAIN;
 	long result = has_timeout(command) ? real_call(call, WILL_BLOCK) : plain_call(call);
 
 	if (result == -ETIMEDOUT)

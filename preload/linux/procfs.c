@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "preload/linux/calls.h"
@@ -308,9 +309,12 @@ long procfs_classify_directory(struct call *call)
 {
 	char path[PATH_SIZE] = "";
 	struct text text = TEXT_IN(path);
+	struct stat status = {0};
 	int32_t id = 0;
 
-	if (!add_directory(&text, (int)call->arg[0]))
+	/* Nothing in /proc has blocks. This costs a tenth of asking for the path. */
+	sys(SYS_fstat, call->arg[0], &status);
+	if (status.st_blocks || !add_directory(&text, (int)call->arg[0]))
 		return FILE_ORDINARY;
 	const char *rest = after_number(path + strlen("/proc"), &id);
 

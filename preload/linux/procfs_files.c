@@ -22,9 +22,6 @@ struct portrait {
 
 static bool portray(int32_t tid, struct portrait *portrait)
 {
-	struct rusage process = {0};
-
-	sys(SYS_getrusage, RUSAGE_SELF, &process);
 	tasks_lock_take();
 	struct task *task = task_find(tid);
 
@@ -35,7 +32,7 @@ static bool portray(int32_t tid, struct portrait *portrait)
 		*portrait = (struct portrait){tid,
 					      "",
 					      thread->wait == WAITING || in_call,
-					      cpu_split_of(thread, &process),
+					      cpu_split_of(thread),
 					      task->pending,
 					      task->mask};
 		memcpy(portrait->name, thread->name, sizeof portrait->name - 1);

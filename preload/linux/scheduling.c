@@ -31,8 +31,9 @@ static long *thread_argument(struct call *call)
 long serve_get_scheduling(struct call *call)
 {
 	long *tid = thread_argument(call);
+	bool worker_will_do = at_home() || (!this_thread()->home && this_processor());
 
-	if (tid && !((int)*tid == 0 && at_home()) && (*tid = task_stand_in((int)*tid)) < 0)
+	if (tid && !((int)*tid == 0 && worker_will_do) && (*tid = task_stand_in((int)*tid)) < 0)
 		return *tid;
 	return plain_call(call);
 }

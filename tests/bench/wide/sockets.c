@@ -21,6 +21,7 @@ struct exchange {
 
 static struct exchange how;
 static struct endpoint *ends;
+static char *messages; /* touched beforehand, as page faults are not the subject */
 static __thread int poller;
 
 static void await_input(int fd)
@@ -77,8 +78,7 @@ static long get(long id, long *message)
 
 static void converse(struct runner *self)
 {
-	long id = self->id, *message = calloc(1, how.size);
-	MUST(message);
+	long id = self->id, *message = (long *)(messages + id * how.size);
 	if (how.calls == EPOLL) {
 		poller = opened(epoll_create1(0));
 		MUST(epoll_ctl(poller, EPOLL_CTL_ADD, ends[id].in,
@@ -97,7 +97,6 @@ static void converse(struct runner *self)
 				put(id, message, number + 1);
 		}
 	}
-	free(message);
 }
 
 static void *converse_in_child(void *runner)
@@ -126,6 +125,7 @@ static void prepare(void)
 {
 	how = *(const struct exchange *)workload->variant;
 	ends = per_thread(sizeof *ends);
+	messages = per_thread(how.size);
 	for (long i = 0; i < thread_count; i += 2)
 		connect_endpoints(how.transport, &ends[i]);
 	struct timeval minute = {60, 0};
