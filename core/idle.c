@@ -41,7 +41,6 @@ void processors_set_limit(uint32_t limit)
 		if (!processor)
 			break;
 		processor->index = scheduler.created;
-		processor->new_threads_run_long = LIKELY_LONG;
 		timers_init(&processor->timers);
 		scheduler.processors[scheduler.created] = processor;
 		scheduler.created++;
@@ -62,6 +61,7 @@ bool processors_init(uint32_t limit)
 		pages_unmap(inherited, sizeof *inherited);
 	memset(&scheduler, 0, offsetof(struct scheduler, processors));
 	scheduler.watched_until = NEVER;
+	scheduler.newcomers_run_long = LIKELY_LONG;
 	tuning = (struct tuning){
 		.long_slice = ns_to_ticks(50 * MICROSECOND),
 		.long_wait = ns_to_ticks(500 * MICROSECOND),
@@ -73,6 +73,8 @@ bool processors_init(uint32_t limit)
 		.contention = ns_to_ticks(10 * MILLISECOND),
 		.grace = ns_to_ticks(5 * MICROSECOND),
 		.saturation = ns_to_ticks(MILLISECOND),
+		.crowded_saturation = ns_to_ticks(10 * MILLISECOND),
+		.crowding = ns_to_ticks(100 * MILLISECOND),
 		.worthwhile_slice = ns_to_ticks(MICROSECOND),
 		.spin = ns_to_ticks(30 * MICROSECOND),
 		.checked_slice = ns_to_ticks(100 * MICROSECOND),

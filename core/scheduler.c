@@ -54,6 +54,33 @@ void thread_ready(struct thread *thread, bool next)
 	ask_for_help_if_needed();
 }
 
+/* A run of brief threads can wait for their creator's budget: a helper would mostly spin. */
+void thread_start(struct thread *thread)
+{
+	struct processor *processor = this_processor();
+
+	store_relaxed(thread->runs_long, load_relaxed(scheduler.newcomers_run_long));
+	thread_enqueue(thread, true);
+	if (processor && thread_runs_long(this_thread()) &&
+	    load_relaxed(scheduler.newcomers_run_long) < LIKELY_LONG) {
+		uint64_t previous = processor->last_start;
+
+		processor->last_start = ticks_now();
+		if (processor->last_start - previous < tuning.long_slice)
+			return;
+	}
+	ask_for_help_if_needed();
+}
+
+static NOINLINE uint64_t time_on_cpu(struct worker *worker, uint64_t slice, uint64_t now)
+{
+	uint64_t used = min64((int64_t)slice, (int64_t)cpu_time_mark(worker, now));
+
+	if (slice - used > tuning.long_wait && !load_relaxed(scheduler.idle_count))
+		store_relaxed(scheduler.crowded_until, now + tuning.crowding);
+	return used;
+}
+
 static inline void end_slice(struct worker *worker, struct thread *self, uint64_t now,
 			     enum counter cause)
 {
@@ -65,11 +92,14 @@ static inline void end_slice(struct worker *worker, struct thread *self, uint64_
 		store_relaxed(self->runs_long, runs_long - !!runs_long);
 	} else {
 		if (slice >= tuning.checked_slice)
-			slice = min64((int64_t)slice, (int64_t)cpu_time_mark(worker, now));
+			slice = time_on_cpu(worker, slice, now);
 		else
 			store_relaxed(worker->charged, load_relaxed(worker->charged) + slice);
 		store_relaxed(self->runs_long, min64(runs_long + LONG_SLICE_SCORE, RUNS_LONG));
 	}
+	if (!load_relaxed(self->cpu_ticks) &&
+	    unlikely(load_relaxed(scheduler.newcomers_run_long) != load_relaxed(self->runs_long)))
+		store_relaxed(scheduler.newcomers_run_long, load_relaxed(self->runs_long));
 	store_relaxed(self->cpu_ticks, load_relaxed(self->cpu_ticks) + slice);
 	worker->counters[cause]++;
 	trace(TRACE_STOP, self, cause);
@@ -78,7 +108,8 @@ static inline void end_slice(struct worker *worker, struct thread *self, uint64_
 /* The processor is behind, or will not be back for a while: sees that nothing waits for it. */
 static NOINLINE void arrange_cover(struct processor *processor, bool runs_long, uint64_t now)
 {
-	if (!runs_long && now < load_relaxed(scheduler.contended_until))
+	if (!runs_long &&
+	    (now < load_relaxed(scheduler.contended_until) || machine_is_crowded(now)))
 		return;
 	bool queued =
 		!run_queue_is_empty(&processor->queue) || load_relaxed(scheduler.woken.length);
@@ -247,8 +278,6 @@ static _Noreturn void finish_exit(void *last_rites)
 	uint64_t now = worker->batch_time = ticks_now();
 
 	end_slice(worker, thread, now, COUNT_SWITCHES_EXIT);
-	if (worker->processor)
-		worker->processor->new_threads_run_long = load_relaxed(thread->runs_long);
 	store_relaxed(worker->local.fiber, NULL);
 	store_relaxed(thread->fiber.on_cpu, false);
 	((void (*)(struct thread *))last_rites)(thread);

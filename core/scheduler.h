@@ -31,7 +31,7 @@ struct processor {
 	uint64_t ring_moved_at; /* ticks: the last chores that found the ring moving or empty */
 	uint32_t head_at_chores;	  /* shows whether the ring has moved since */
 	_Atomic uint64_t asked_for_help;  /* ticks: when it last did */
-	uint8_t new_threads_run_long;	  /* judging by the last one that ended here */
+	uint64_t last_start;		  /* ticks: when a new thread was last queued here */
 	uint64_t hog_due;		  /* ticks: when a preempted thread next gets a turn */
 	_Atomic uint64_t protected_until; /* ticks: the end of such a turn */
 
@@ -72,11 +72,13 @@ struct scheduler {
 	_Atomic(struct worker *) watcher; /* the idle worker that wakes first... */
 	_Atomic int64_t watched_until;	  /* ...at this monotonic time */
 	_Atomic uint64_t contended_until; /* ticks: till then, waiting is no reason to spread */
+	_Atomic uint64_t crowded_until;	  /* ticks: see machine_is_crowded() */
 	_Atomic bool starved;		  /* the last attempt to start a worker failed */
 	_Atomic bool stopped;		  /* every thread is pinned, and the pool is gone */
 
 	_Alignas(CACHE_LINE) _Atomic uint32_t limit; /* processors with a lower index are in use */
 	_Atomic uint32_t created;
+	_Atomic uint8_t newcomers_run_long; /* the score that the latest first slice left */
 	struct processor *processors[MAX_PROCESSORS];
 };
 
@@ -84,7 +86,7 @@ struct scheduler {
 struct tuning {
 	uint64_t long_slice, long_wait, chore_interval, poll_interval, hog_interval, spin;
 	uint64_t checked_slice, mark_interval, help_window, inherited_slice, contention, grace,
-		saturation, worthwhile_slice;
+		saturation, crowded_saturation, crowding, worthwhile_slice;
 };
 
 extern INTERNAL struct scheduler scheduler;
@@ -122,11 +124,19 @@ static inline bool ticks_reached(uint64_t now, uint64_t moment)
 	return (int64_t)(now - moment) >= 0;
 }
 
+/* A worker has lately had to wait for a CPU, so one more would mostly displace someone else. */
+static inline bool machine_is_crowded(uint64_t now)
+{
+	return now < load_relaxed(scheduler.crowded_until);
+}
+
 /* Queues a runnable thread, to run next if `next` and the slot is free. */
 void thread_ready(struct thread *thread, bool next);
 /* The same for many threads in a row; ask_for_help_if_needed() must follow. */
 void thread_enqueue(struct thread *thread, bool next);
 void ask_for_help_if_needed(void);
+/* Queues a new thread. */
+void thread_start(struct thread *thread);
 
 /* Leaves the current thread, which is parked or already queued. `cause` is a switch counter. */
 void switch_away(struct thread *self, enum counter cause);

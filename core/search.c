@@ -110,6 +110,12 @@ static void poll_if_due(struct processor *processor, uint64_t now)
 			      load_relaxed(scheduler.woken.length);
 }
 
+/* How long a worker must have had no time to spare before it asks for help. */
+static uint64_t saturation(uint64_t now)
+{
+	return machine_is_crowded(now) ? tuning.crowded_saturation : tuning.saturation;
+}
+
 /*
  * Threads that wait behind a worker with no time to spare are better off elsewhere, unless their
  * slices are so short that sharing their data between cores costs more than running them. If such
@@ -124,7 +130,7 @@ static void review_load(struct worker *self, struct processor *processor, uint64
 		self->stands_down = processor->arrivals > processor->slices / SLICES_PER_ARRIVAL &&
 				    scheduler.idle_count + 1 < scheduler.limit;
 	}
-	if (now - processor->busy_since > tuning.saturation) {
+	if (now - processor->busy_since > saturation(now)) {
 		store_relaxed(processor->asked_for_help, now);
 		if (run_queue_length(&processor->queue) > 1)
 			start_helper();
@@ -193,7 +199,7 @@ static struct thread *steal_once(struct processor *own, uint64_t now, bool *busy
 			/* The work may shift to us, and its first processor should then help in
 			 * turn. */
 			if (!stalled) {
-				own->busy_since = now - tuning.saturation;
+				own->busy_since = now - saturation(now);
 				store_relaxed(own->asked_for_help, now);
 			}
 			trace(TRACE_STEAL, NULL, stolen ?: 1);
@@ -242,7 +248,8 @@ static struct thread *search_with_processor(struct worker *self)
 	}
 	if (!thread && load_relaxed(scheduler.idle_count) + 1 < scheduler.created) {
 		thread = steal(self, &more);
-		self->stole = thread;
+		self->stole =
+			thread && (load_relaxed(thread->cpu_ticks) || thread_runs_long(thread));
 	}
 	if (!thread)
 		thread = take_hog(processor, now, false);

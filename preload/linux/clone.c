@@ -56,13 +56,11 @@ bool clone_makes_thread(const struct regs *regs)
 static void initialise(struct task *task, struct task *creator, const struct clone_request *request)
 {
 	struct thread *thread = &task->thread;
-	struct processor *processor = this_processor();
 
 	fiber_prepare(&thread->fiber, creator->regs, environment_read(), request->stack);
 	thread->fiber.fs = request->flags & CLONE_SETTLS ? request->tls : fs_read();
 	store_relaxed(thread->fiber.attention, creator->has_gs ? ATTENTION_CONTEXT : 0);
 	store_relaxed(thread->wait, AWAKE);
-	store_relaxed(thread->runs_long, processor ? processor->new_threads_run_long : LIKELY_LONG);
 	store_relaxed(thread->pins, 0);
 	store_relaxed(thread->cpu_ticks, 0);
 	store_relaxed(thread->cpu_reported, 0);
@@ -145,7 +143,7 @@ static long create_thread(const struct clone_request *request)
 	store_release(thread->tid, tid);
 	count(COUNT_THREADS_CREATED);
 	trace(TRACE_CREATE, thread, 0);
-	thread_ready(thread, true);
+	thread_start(thread);
 	return tid;
 }
 
