@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "core/park.h"
+#include "core/solitude.h"
 #include "vdso/clock.h"
 #include "vdso/ticks.h"
 
@@ -226,6 +227,14 @@ static bool register_interest(struct pollable *pollable, int fd, uint32_t events
 	return result == 0;
 }
 
+static void unregister(struct pollable *pollable)
+{
+	pollable->generation++;
+	pollable->interest = 0;
+	store_relaxed(pollable->troubles, 0);
+	store_relaxed(pollable->last_event, 0);
+}
+
 bool watch_add(struct watch *watch, struct pollable *pollable, uint64_t since)
 {
 	watch->pollable = pollable;
@@ -263,6 +272,21 @@ void watch_remove(struct watch *watch)
 		ask_for_help_if_needed();
 }
 
+bool pollable_withdraw(struct pollable *pollable, int fd)
+{
+	bool watched = false;
+
+	lock_take(&pollable->lock, RANK_POLLABLE);
+	for (int kind = 0; kind < WATCH_KINDS; kind++)
+		watched |= pollable->watches[kind] != NULL;
+	if (!watched && pollable->interest && control(EPOLL_CTL_DEL, fd, 0, 0) == 0)
+		unregister(pollable);
+	bool withdrawn = !pollable->interest;
+
+	lock_release(&pollable->lock, RANK_POLLABLE);
+	return withdrawn;
+}
+
 void pollable_wake_reader(struct pollable *pollable)
 {
 	struct link *volatile *readers = &pollable->watches[WATCH_READER];
@@ -289,7 +313,11 @@ enum wait_state watch_wait(struct watch *watches, size_t count, enum wait_reason
 			return WOKEN;
 		}
 	}
-	return park(self, deadline);
+	struct solitude before = solitude_observe();
+	enum wait_state state = park(self, deadline);
+
+	solitude_judge(before, state == WOKEN);
+	return state;
 }
 
 void pollable_forget(struct pollable *pollable, int fd, bool may_stay_open, int (*duplicate)(int))
@@ -311,10 +339,7 @@ void pollable_forget(struct pollable *pollable, int fd, bool may_stay_open, int 
 	}
 	if (may_stay_open && !this_worker()->confined)
 		control(EPOLL_CTL_DEL, fd, 0, 0);
-	pollable->generation++;
-	pollable->interest = 0;
-	store_relaxed(pollable->troubles, 0);
-	store_relaxed(pollable->last_event, 0);
+	unregister(pollable);
 	lock_release(&pollable->lock, RANK_POLLABLE);
 	ask_for_help_if_needed();
 }

@@ -45,7 +45,7 @@ struct poll_batch {
 };
 
 extern INTERNAL _Atomic uint64_t poller_last_look; /* ticks */
-extern INTERNAL _Atomic bool poller_in_use;	/* a descriptor has been watched */
+extern INTERNAL _Atomic bool poller_in_use;	   /* a descriptor has been watched */
 extern INTERNAL _Atomic int poller_fds[POLLER_DESCRIPTORS];
 
 /* A process that was at its descriptor limit has none to spare: nothing can then be watched. */
@@ -72,6 +72,8 @@ void poller_check(void);
  */
 bool watch_add(struct watch *watch, struct pollable *pollable, uint64_t since);
 void watch_remove(struct watch *watch);
+/* Stops its events until the next watch. Returns false if it is being watched. */
+bool pollable_withdraw(struct pollable *pollable, int fd);
 /* This process has just written what the first reader waits for: it need not wait for a poll. */
 void pollable_wake_reader(struct pollable *pollable);
 /* Parks until one of the watches has fired. */

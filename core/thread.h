@@ -72,6 +72,7 @@ struct thread {
 	uint8_t preemptions;	   /* since it last waited, saturating */
 	_Atomic uint16_t pins;	   /* a bit per enum pin_cause; anyone sets, the thread clears */
 	uint8_t io_streak;	   /* transfers since it last switched */
+	uint8_t solitary_waits;	   /* see solitude.h */
 	struct thread *next;	   /* in a global queue, under the scheduler's lock */
 	uint64_t since; /* ticks when it parked or became runnable; the waker writes too */
 	_Atomic uint64_t cpu_ticks;	 /* of finished slices */

@@ -12,6 +12,7 @@
 #include "core/idle.h"
 #include "core/monitor.h"
 #include "core/pin.h"
+#include "core/solitude.h"
 #include "core/stack_pool.h"
 #include "core/text.h"
 #include "preload/clocks.h"
@@ -169,6 +170,7 @@ static struct task *build(const struct circumstances *found)
 	    !(main = threads_init(process_id)) || !descriptors_init())
 		return NULL;
 	buffers_init();
+	solitude_init();
 	memory_init(found->locks_memory);
 	clone_init();
 	cpu_timers_init();

@@ -65,7 +65,7 @@ static void initialise(struct task *task, struct task *creator, const struct clo
 	store_relaxed(thread->cpu_ticks, 0);
 	store_relaxed(thread->cpu_reported, 0);
 	store_relaxed(thread->home, NULL);
-	thread->preemptions = thread->slow_call_score = thread->waits = 0;
+	thread->preemptions = thread->solitary_waits = thread->slow_call_score = thread->waits = 0;
 	thread->timer.deadline = NO_DEADLINE;
 	__builtin_memcpy(thread->name, creator->thread.name, sizeof thread->name);
 

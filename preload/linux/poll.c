@@ -6,6 +6,7 @@
 #include <sys/time.h>
 
 #include "core/buffer.h"
+#include "core/solitude.h"
 #include "preload/linux/calls.h"
 #include "preload/linux/own_descriptors.h"
 #include "preload/linux/real_call.h"
@@ -177,17 +178,32 @@ static bool start_watching(struct multiplex *multiplex, uint64_t since)
 	return true;
 }
 
+/* For a poll of one descriptor, its record. Else NULL. */
+static struct descriptor *only_descriptor(const struct multiplex *multiplex, struct pollfd *entry)
+{
+	return !multiplex->sets && multiplex->entries == 1 && entry_at(multiplex, 0, entry)
+		       ? descriptor_peek(entry->fd)
+		       : NULL;
+}
+
 /* A server that has just read all there was, and now polls for more, need not ask first. */
 static bool all_drained(const struct multiplex *multiplex)
 {
 	struct pollfd entry;
-
-	if (multiplex->sets || multiplex->entries != 1 || !entry_at(multiplex, 0, &entry))
-		return false;
-	struct descriptor *descriptor = descriptor_peek(entry.fd);
+	struct descriptor *descriptor = only_descriptor(multiplex, &entry);
 
 	return descriptor && !(entry.events & (POLLOUT | POLLWRNORM | POLLWRBAND)) &&
 	       descriptor->pollable.interest && descriptor_is_drained(descriptor);
+}
+
+static bool begin_waiting_alone(const struct multiplex *multiplex)
+{
+	struct pollfd entry;
+	struct descriptor *descriptor = thread_is_solitary(this_thread()) && !multiplex->watching
+						? only_descriptor(multiplex, &entry)
+						: NULL;
+
+	return descriptor && solitude_begin(&descriptor->pollable, entry.fd);
 }
 
 static long block_for_real(struct multiplex *multiplex)
@@ -218,9 +234,14 @@ static long wait_for_any(struct multiplex *multiplex)
 		return signal_interrupts(self) ? (restore_sets(multiplex), -ERESTARTNOHAND) : 0;
 	multiplex->deadline = deadline_in(multiplex->timeout);
 	for (enum wait_state state = WOKEN; !result && state != TIMED_OUT && !interrupted;) {
-		if (at_home() || (!multiplex->watching && !start_watching(multiplex, since))) {
+		bool alone = begin_waiting_alone(multiplex);
+
+		if (alone || at_home() ||
+		    (!multiplex->watching && !start_watching(multiplex, since))) {
 			stop_watching(multiplex);
 			result = block_for_real(multiplex);
+			if (alone)
+				solitude_end();
 			if (result > -ERESTARTSYS)
 				return result;
 			result = 0;
@@ -408,6 +429,8 @@ static long wait_for_events(struct call *call, int64_t timeout)
 		spend_budget();
 	} else {
 		operation->deadline = deadline_in(timeout);
+		operation->may_wait_in_kernel =
+			call->nr != SYS_epoll_pwait2; /* it would round up */
 		operation->descriptor = descriptor_create(fd);
 		result = operation->descriptor ? operation_wait(operation, since)
 					       : take_events(operation, fd, true);

@@ -309,7 +309,8 @@ static inline bool needs_real_call(const struct transfer *transfer, enum file_ki
 }
 
 /* `parts` and `part_count`, or `single`, describe the data. */
-static ALWAYS_INLINE long serve_transfer(struct transfer *transfer, struct call *call, bool output, int flags_at)
+static ALWAYS_INLINE long serve_transfer(struct transfer *transfer, struct call *call, bool output,
+					 int flags_at)
 {
 	struct operation *operation = &transfer->operation;
 	int fd = (int)call->arg[0];
@@ -357,6 +358,7 @@ static ALWAYS_INLINE long serve_transfer(struct transfer *transfer, struct call 
 	transfer->whole = !(transfer->flags & MSG_DONTWAIT) && kind != FILE_DATAGRAM &&
 			  (output ? kind == FILE_STREAM || descriptor->facts & IS_FIFO
 				  : transfer->flags & MSG_WAITALL);
+	operation->may_wait_in_kernel = !output && !transfer->whole && is_socket(kind);
 	if ((transfer->parts != &transfer->single && !measure_parts(transfer)) ||
 	    needs_real_call(transfer, kind))
 		return real_call(call, MAY_BLOCK);

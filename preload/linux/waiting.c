@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "core/solitude.h"
 #include "preload/linux/signal.h"
 #include "preload/linux/time.h"
 
@@ -37,6 +38,12 @@ long operation_wait(struct operation *operation, uint64_t since)
 	long result = -EAGAIN;
 	bool for_real = false;
 
+	if (unlikely(thread_is_solitary(&self->thread)) && operation->may_wait_in_kernel &&
+	    solitude_begin(&operation->descriptor->pollable, operation->fd)) {
+		result = operation->attempt(operation, operation->fd, true);
+		solitude_end();
+		return result;
+	}
 	watch.kind = operation->output ? WATCH_WRITER : WATCH_READER;
 	watch.events = operation->output ? EPOLLOUT : EPOLLIN | EPOLLRDHUP;
 	store_relaxed(watch.fd, operation->fd);

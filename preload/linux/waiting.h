@@ -15,7 +15,8 @@ struct operation {
 	int fd;
 	enum wait_reason reason;
 	bool output;
-	bool attempt_may_block; /* it checks readiness, then makes a real call */
+	bool attempt_may_block;	 /* it checks readiness, then makes a real call */
+	bool may_wait_in_kernel; /* its real call is as good as a wait here */
 	struct deadline deadline;
 };
 
