@@ -233,9 +233,9 @@ bool thread_yield(struct thread *self, enum counter cause)
 	if (unlikely(!processor))
 		return false;
 	if (run_queue_is_empty(&processor->queue)) {
+		/* A hog may hold the spin lock that we yield for. */
 		if (load_relaxed(scheduler.hogs.length) && cause == COUNT_SWITCHES_YIELD)
-			processor->hog_due = processor->chores_due =
-				0; /* it may hold our spin lock */
+			processor->hog_due = processor->chores_due = processor->hog_intervals = 0;
 		else if (!ticks_reached(ticks_now(), processor->chores_due))
 			return false;
 	}

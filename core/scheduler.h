@@ -32,6 +32,7 @@ struct processor {
 	uint32_t head_at_chores;	  /* shows whether the ring has moved since */
 	_Atomic uint64_t asked_for_help;  /* ticks: when it last did */
 	uint64_t last_start;		  /* ticks: when a new thread was last queued here */
+	uint32_t hog_intervals;		  /* that have yet to be counted into the next field */
 	uint64_t hog_due;		  /* ticks: when a preempted thread next gets a turn */
 	_Atomic uint64_t protected_until; /* ticks: the end of such a turn */
 

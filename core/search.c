@@ -72,18 +72,16 @@ static struct thread *take_hog(struct processor *processor, uint64_t now, bool a
 
 	lock_release(&scheduler.lock, RANK_SCHEDULER);
 	store_relaxed(processor->protected_until, now + turn);
-	processor->hog_due = UINT64_MAX - queued / THREADS_PER_HOG_INTERVAL;
+	processor->hog_intervals = 1 + queued / THREADS_PER_HOG_INTERVAL;
 	return thread;
 }
 
-/*
- * A hog's turn is due once woken threads have had the processor for an interval. That starts at the
- * first chores after its last turn; until then `hog_due` holds the interval's length, inverted.
- */
+/* Woken threads first have the processor for some intervals, from the chores after a hog's turn. */
 static bool hog_is_due(struct processor *processor, uint64_t now)
 {
-	if ((int64_t)processor->hog_due < 0)
-		processor->hog_due = now + (~processor->hog_due + 1) * tuning.hog_interval;
+	if (processor->hog_intervals)
+		processor->hog_due = now + processor->hog_intervals * tuning.hog_interval;
+	processor->hog_intervals = 0;
 	return now >= processor->hog_due;
 }
 
