@@ -51,8 +51,7 @@ void futex_unlock_both(uintptr_t a, uintptr_t b);
 /* Under the lock of the address's bucket. */
 void futex_enqueue(struct futex_bucket *bucket, struct thread *thread, uint32_t bits);
 void futex_remove(struct futex_bucket *bucket, struct thread *thread);
-/* Takes the oldest waiter out of the table, whether or not it still waits. NULL if there is none.
- */
+/* Takes the oldest waiter out of the table, even if its wait is over. NULL if there is none. */
 struct thread *futex_take_oldest(struct futex_bucket *bucket, uintptr_t address);
 struct thread *futex_first_waiter(uintptr_t address);
 /* Takes the oldest waiter that can still be woken out of the table. The caller must queue it. */

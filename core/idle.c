@@ -163,8 +163,8 @@ void start_helper(void)
 
 	if (!load_relaxed(scheduler.idle_count))
 		return;
-	full_fence(); /* our queue is visible before we rely on a searcher; partner: end_searching()
-		       */
+	/* Our queue is visible before we rely on a searcher. Partner: end_searching(). */
+	full_fence();
 	if (scheduler.searching)
 		return;
 	lock_take(&scheduler.lock, RANK_SCHEDULER);

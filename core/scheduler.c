@@ -1,5 +1,4 @@
-/* Queueing threads and switching between them. search.c and idle.c take over when none is at hand.
- */
+/* Queueing and switching threads. search.c and idle.c take over when none is at hand. */
 #include "core/scheduler.h"
 
 #include "core/buffer.h"

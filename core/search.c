@@ -48,8 +48,7 @@ static void refill_from_global(struct processor *processor)
 		return;
 	int64_t room = RUN_QUEUE_SLOTS - run_queue_ring_length(&processor->queue);
 	int64_t share = min64(min64(waiting / scheduler.limit + 1, REFILL_BATCH), room);
-	/* Then they are no overflow, but come from a blocking call or a timer, perhaps with a lock.
-	 */
+	/* Then they come from a blocking call or a timer, perhaps holding a lock. */
 	bool few = waiting <= RUN_NEXT_SLOTS;
 	struct thread *thread;
 

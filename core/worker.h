@@ -161,8 +161,7 @@ long worker_equip(void);
 /* Sets the calling worker's signal mask in the kernel. */
 void worker_set_mask(uint64_t mask);
 
-/* Starts a copy of the calling kernel thread, less the clone flags in `unshared`. NULL on failure.
- */
+/* Starts a copy of the calling kernel thread, less the clone flags in `unshared`. May give NULL. */
 struct worker *worker_start(enum worker_role role, void (*main)(void), unsigned long unshared);
 _Noreturn void worker_exit(void);
 

@@ -23,8 +23,7 @@ WEAK_FUNCTION(__msan_init);
 WEAK_FUNCTION(__lsan_init);
 WEAK_FUNCTION(_cgo_topofstack);
 
-/* AddressSanitizer refuses to start behind another preload unless told that this one is harmless.
- */
+/* AddressSanitizer refuses to start behind another preload unless told that it is harmless. */
 EXPORTED const char *__asan_default_options(void)
 {
 	return "verify_asan_link_order=0";

@@ -215,8 +215,7 @@ static void rewrite(const struct object *object, uint8_t *syscall)
 	else
 		for (uint8_t *page; area < 0 && (page = site_plan_overlap(&site));)
 			area = area_at(page);
-	/* Another compiler's caller may keep any register live across a function that it can see.
-	 */
+	/* Other code may keep any register live across a function that its compiler saw. */
 	if (divert(&site, 1, area, object->is_libc && !site.uses_vex ? 0 : GATE_WIDE))
 		count(COUNT_SITES_REWRITTEN);
 	lock_release(&rewrite_lock, RANK_REWRITE);

@@ -246,8 +246,7 @@ bool gate_first_clone(struct regs *regs)
 {
 	static _Alignas(16) char stack[48 << 10]; /* the caller may be a small coroutine */
 
-	/* If we are active, this is a process that shares our memory, or a thread with its own GS.
-	 */
+	/* If active, this is a process that shares our memory, or a thread with its own GS. */
 	if (runtime.active || runtime.obstacle || !clone_makes_thread(regs))
 		return false;
 	long result = call_on_stack(activate, NULL, stack + sizeof stack);

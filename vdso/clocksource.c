@@ -47,8 +47,7 @@ bool clocksource_offers_tsc(void)
 {
 	char available[LIST_SIZE];
 
-	/* A guest often prefers kvm-clock to a sound TSC; an unsound one is struck off this list.
-	 */
+	/* A guest often prefers kvm-clock to a sound TSC; an unsound one is not on this list. */
 	read_list(DIRECTORY "available_clocksource", available);
 	return clocksource_list_has(available, "tsc");
 }

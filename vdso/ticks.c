@@ -91,8 +91,7 @@ static void refine(struct sample from, struct sample to)
 
 void ticks_calibrate(void)
 {
-	/* Acquires see the last calibration. Partners: the release below, the CAS in ticks_init().
-	 */
+	/* Acquire the last calibration. Partners: the release below, ticks_init()'s CAS. */
 	if (atomic_load_explicit(&ticks_scale.source, memory_order_acquire) != TICKS_TSC ||
 	    atomic_flag_test_and_set_explicit(&calibration.busy, memory_order_acquire))
 		return;

@@ -23,8 +23,7 @@ serve_fn serve_pinning;
 serve_fn serve_request;
 serve_fn sleep_on_cpu_clock;
 
-/* Makes a call on the caller's home, which stays its kernel thread for `cause` if the call works.
- */
+/* Makes a call on the caller's home, and pins it there for `cause` if the call works. */
 long call_pinned(struct call *call, enum pin_cause cause);
 uid_t current_uid(void);
 

@@ -146,13 +146,15 @@ static bool has_timeout(int command)
 static long in_kernel(struct call *call, int command)
 {
 	bool locks = command == FUTEX_LOCK_PI || command == LOCK_PI_ANY_CLOCK;
-	bool only_waits = !call->arg[3] && (command == FUTEX_WAIT ||
-					    (command == FUTEX_WAIT_BITSET && (uint32_t)call->arg[5]));
+	bool only_waits =
+		!call->arg[3] &&
+		(command == FUTEX_WAIT || (command == FUTEX_WAIT_BITSET && (uint32_t)call->arg[5]));
 	uint32_t value;
 
 	/* A wait that is over already is not worth giving up the processor for. */
-	if (only_waits && !(call->arg[1] & FUTEX_CLOCK_REALTIME) && call->arg[0] % sizeof value == 0 &&
-	    user_load32((void *)call->arg[0], &value) && value != (uint32_t)call->arg[2])
+	if (only_waits && !(call->arg[1] & FUTEX_CLOCK_REALTIME) &&
+	    call->arg[0] % sizeof value == 0 && user_load32((void *)call->arg[0], &value) &&
+	    value != (uint32_t)call->arg[2])
 		return -EAGAIN;
 	long result = has_timeout(command) ? real_call(call, WILL_BLOCK) : plain_call(call);
 
@@ -174,8 +176,7 @@ static NOINLINE long serve_in_general(struct call *call)
 	if (!(op & FUTEX_PRIVATE_FLAG)) {
 		bool shared = memory_may_be_shared(word);
 
-		/* The table and the kernel cannot both be locked: waking is a safe way to requeue.
-		 */
+		/* Table and kernel cannot both be locked: waking is a safe way to requeue. */
 		if (two_words && !shared && memory_may_be_shared((void *)call->arg[4])) {
 			long moved = command == FUTEX_WAKE_OP ? plain_call(call) : 0;
 			long number =
@@ -220,8 +221,7 @@ static NOINLINE long serve_in_general(struct call *call)
 		return futex_lock_pi(word, deadline, command == FUTEX_TRYLOCK_PI);
 	case FUTEX_UNLOCK_PI:
 		return futex_unlock_pi(word);
-	case FUTEX_WAIT_REQUEUE_PI: /* those who would be moved are woken, and queue up themselves
-				     */
+	case FUTEX_WAIT_REQUEUE_PI: /* those to be moved are woken, and queue up themselves */
 		return wait(word, value, FUTEX_BITSET_MATCH_ANY, deadline)
 			       ?: futex_lock_pi((uint32_t *)call->arg[4], deadline, false);
 	case FUTEX_CMP_REQUEUE_PI:

@@ -106,8 +106,7 @@ long serve_madvise(struct call *call)
 		return guard_new_stack(self, call->arg[1], true);
 	if (advice == GUARD_INSTALL || advice == GUARD_REMOVE)
 		stack_disown(start);
-	/* glibc gives back the unused part of an ending thread's stack: see memory_thread_ended().
-	 */
+	/* glibc gives back what an ending thread's stack has spare: memory_thread_ended(). */
 	if (advice == MADV_DONTNEED && load_relaxed(self->mask) & SIGNAL_BIT(SIGCANCEL) &&
 	    (uintptr_t)self->regs->rsp - (uintptr_t)(start + call->arg[1]) < 8 * PAGE) {
 		self->unused_stack = start;
@@ -119,8 +118,7 @@ long serve_madvise(struct call *call)
 
 void memory_thread_ended(struct task *task)
 {
-	/* One that has hardly run cannot have touched enough to be worth the next owner's faults.
-	 */
+	/* One that has hardly run has touched too little to be worth the next owner's faults. */
 	if (task->unused_stack && load_relaxed(task->thread.cpu_ticks) >= tuning.checked_slice)
 		sys(SYS_madvise, task->unused_stack, task->unused_stack_size, MADV_DONTNEED);
 	task->unused_stack = NULL;

@@ -141,8 +141,7 @@ static bool rearm(struct multiplex *multiplex)
 
 		if (!load_relaxed(watch->fired))
 			continue;
-		/* Before `orphaned` is read: a close sets that first. Partner: pollable_forget().
-		 */
+		/* Before `orphaned` is read, which is set first. Partner: pollable_forget(). */
 		watch->fired = false;
 		if (unlikely(watch->orphaned))
 			watch_duplicate(watch);

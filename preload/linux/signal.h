@@ -58,8 +58,7 @@ void signals_move_to_kernel(struct task *self, uint64_t set);
 /* Moves `set`, and copies the pending FAULT_SIGNALS, which it returns: they must be blocked. */
 uint64_t signals_hand_to_exec(struct task *self, uint64_t set);
 void signals_drop_copies(uint64_t set);
-/* Makes one of the RUNTIME_SIGNALS pending for the process, which the kernel cannot keep blocked.
- */
+/* Makes one of the RUNTIME_SIGNALS pending for the process: the kernel cannot block those. */
 void signal_keep_for_process(const siginfo_t *info);
 uint64_t signals_pending_for_process(void);
 void signals_route(void);
@@ -81,8 +80,7 @@ static inline bool mask_is_mirrored(struct task *self)
 	return pins && (pins & PIN_BIT(PIN_SIGNALS) || task_is_main(self));
 }
 void signal_set_mask(struct task *self, uint64_t mask);
-/* After a wait was interrupted: whether a signal is to be delivered, rather than the wait resumed.
- */
+/* After an interrupted wait: whether a signal is to be delivered, or else the wait resumed. */
 bool signal_interrupts(struct task *self);
 void signals_deliver(struct task *self, struct context *context);
 /* No handler has run: restarts an interrupted call, and undoes a wait's temporary mask. */

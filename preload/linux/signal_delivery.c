@@ -27,8 +27,7 @@ void signal_set_mask(struct task *self, uint64_t mask)
 	if (!opened) {
 		store_relaxed(self->mask, mask);
 	} else {
-		/* Before we look at what is pending. Partners: signal_post() and signals_route().
-		 */
+		/* Before we look at what is pending. Partners: signal_post(), signals_route(). */
 		self->mask = mask;
 		if (unlikely((load_relaxed(self->pending) | load_relaxed(signals_waiting)) & ~mask))
 			attend(self, ATTENTION_SIGNAL);

@@ -124,8 +124,7 @@ void task_adopt_main(struct task *main)
 	thread->cpu_ticks = cpu_time_mark(leader, leader->slice_start);
 	sys(SYS_prctl, PR_GET_NAME, thread->name);
 	sys(SYS_get_robust_list, 0, &main->robust_list, &size);
-	/* Without checkpoint support the kernel does not say; glibc has kept the id here for ever.
-	 */
+	/* Without checkpoint support the kernel does not say; glibc has always kept it here. */
 	if (sys(SYS_prctl, PR_GET_TID_ADDRESS, &main->clear_tid) != 0)
 		main->clear_tid = (int32_t *)(fs_read() + 0x2d0);
 }
@@ -145,8 +144,7 @@ void task_stop_rseq(void)
 
 long serve_rseq(struct call *call)
 {
-	/* glibc decided to register the first new thread before we could stop it, and must succeed.
-	 */
+	/* glibc chose to register the first thread before we could stop it, and must succeed. */
 	if ((void *)call->arg[0] == own_rseq_area() && call->arg[2] == 0)
 		return 0;
 	return serve_pinning(call);

@@ -8,8 +8,7 @@
 #include "preload/linux/descriptor.h"
 
 struct operation {
-	/* Returns -EAGAIN to wait. Told to `block`, it makes the real call for what is left to do.
-	 */
+	/* Returns -EAGAIN to wait. Told to `block`, it makes the real call for what is left. */
 	long (*attempt)(struct operation *operation, int fd, bool block);
 	struct descriptor *descriptor;
 	int fd;

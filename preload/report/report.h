@@ -6,11 +6,9 @@
 
 /* At load, with the options read. Must cost nothing when neither file is asked for. */
 void report_init(void);
-/* M:N has started, in this process or again after a fork. Called by the leader, on its own stack.
- */
+/* M:N has started, perhaps again after a fork. Called by the leader, on its own stack. */
 void report_start(void);
-/* The program got a native thread because of runtime.obstacle. No worker exists; libc may be used.
- */
+/* runtime.obstacle has made a thread native. No worker exists; libc may be used. */
 void report_fallback(void);
 /* The process is about to exit, exec or die by a signal. Called by any worker, on a large stack. */
 void report_finish(void);
