@@ -17,7 +17,7 @@
 #define TURN (2 * MILLISECOND)	      /* how long a thread may keep woken ones waiting */
 #define HOG_TURN (4 * MILLISECOND)    /* and hogs, which may be spinning for each other */
 #define LONG_CALL (10 * MILLISECOND)  /* is handed off even if nobody waits */
-#define CALM (200 * MILLISECOND)     /* with nobody held up, after which... */
+#define CALM (200 * MILLISECOND)      /* with nobody held up, after which... */
 #define CALM_TICK (5 * MILLISECOND)   /* ...we look less often: each look costs 20 us */
 #define HOUSEKEEPING_INTERVAL SECOND
 #define SLOW_TICK (20 * MILLISECOND) /* for events that nothing announces */
@@ -212,7 +212,8 @@ static void watch_processor(struct processor *processor, struct worker *worker, 
 		left = time_left(processor, thread, (int64_t)ticks_to_ns(cpu_time_in_slice(worker)),
 				 round);
 	if ((left <= 0 && !others_will_serve) || perturb()) {
-		round->kicks_lag |= thread->fiber.attention & ATTENTION_PREEMPT && !(state & CALL_ACTIVE);
+		round->kicks_lag |=
+			thread->fiber.attention & ATTENTION_PREEMPT && !(state & CALL_ACTIVE);
 		round->unserved -= round->unserved && !(state & CALL_ACTIVE) && !round->kicks_lag;
 		thread_interrupt(thread, ATTENTION_PREEMPT);
 	} else if (ran >= STALL && thread->fiber.attention && worker->local.in_program) {
