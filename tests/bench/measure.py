@@ -90,11 +90,15 @@ def find(pattern: str, text: str) -> re.Match[str]:
 
 
 def last_line_figure(command: Command, limit: float) -> Figures:
-    """For a program that ends with the line NAME VALUE UNIT."""
-    value, unit = find(r" ([\d.]+) (\S+)\s*$", output_of(command, limit)).groups()
+    """For a program that ends with the line NAME VALUE UNIT, perhaps after its latencies."""
+    output = output_of(command, limit)
+    value, unit = find(r" ([\d.]+) (\S+)\s*$", output).groups()
     if not float(value):
         raise Failure("it reported zero")
-    return {unit if unit.endswith("/s") else unit.partition("/")[0]: float(value)}
+    figures = {unit if unit.endswith("/s") else unit.partition("/")[0]: float(value)}
+    for p99, longest in re.findall(r"p99 ([\d.]+)ms, longest ([\d.]+)ms", output):
+        figures.update({"p99 ms": float(p99), "longest ms": float(longest)})
+    return figures
 
 
 def clock_figures(command: Command, limit: float) -> Figures:
