@@ -11,10 +11,11 @@ static bool replace(struct thread *entry, struct thread *successor)
 	struct futex_bucket *bucket = futex_lock(load_relaxed(entry->wait_object));
 	bool queued = load_relaxed(entry->in_futex_table);
 
-	if (queued)
-		futex_remove(bucket, entry);
+	/* In this order, so that condition_may_have_waiters() never finds the queue empty. */
 	if (queued && successor)
 		futex_enqueue(bucket, successor, 0);
+	if (queued)
+		futex_remove(bucket, entry);
 	futex_unlock(bucket);
 	return queued;
 }

@@ -207,7 +207,8 @@ static void timed_condition_waiter(void)
 static void signal_condition(void)
 {
 	cpu_wait_while(&words[1], 0);
-	int woken = condition_wake((uintptr_t)&words[0], 1);
+	uintptr_t condition = (uintptr_t)&words[0];
+	int woken = condition_may_have_waiters(condition) ? condition_wake(condition, 1) : 0;
 
 	wakes_unaccounted += woken;
 }
