@@ -5,26 +5,28 @@ static bool is_stand_in(struct thread *entry)
 	return !load_relaxed(entry->tid);
 }
 
-/* Returns whether the entry was still queued. Then its successor, if any, is queued instead. */
-static bool replace(struct thread *entry, struct thread *successor)
-{
-	struct futex_bucket *bucket = futex_lock(load_relaxed(entry->wait_object));
-	bool queued = load_relaxed(entry->in_futex_table);
+/* A variable is aligned, so its two queues are distinct, and share a bucket. */
+enum { LEAVING = 1 };
 
-	/* In this order, so that condition_may_have_waiters() never finds the queue empty. */
-	if (queued && successor)
-		futex_enqueue(bucket, successor, 0);
-	if (queued)
-		futex_remove(bucket, entry);
-	futex_unlock(bucket);
-	return queued;
+static bool is_leaving(struct thread *entry)
+{
+	return load_relaxed(entry->wait_object) & LEAVING;
+}
+
+static void join_leavers(struct futex_bucket *bucket, struct thread *entry)
+{
+	store_relaxed(entry->wait_object, load_relaxed(entry->wait_object) | LEAVING);
+	futex_enqueue(bucket, entry, 0);
 }
 
 bool condition_leave(struct thread *entry)
 {
 	/* Always under the lock: the waker's claim must not come late, and end our next wait. */
-	bool signalled = !replace(entry, NULL);
+	struct futex_bucket *bucket = futex_lock(load_relaxed(entry->wait_object));
+	bool signalled = is_leaving(entry);
 
+	futex_remove(bucket, entry);
+	futex_unlock(bucket);
 	if (is_stand_in(entry))
 		thread_free(entry);
 	return signalled;
@@ -34,15 +36,30 @@ struct thread *condition_leave_stand_in(struct thread *self)
 {
 	int32_t unused_tid;
 	struct thread *stand_in = thread_allocate(&unused_tid);
+	struct futex_bucket *bucket = futex_lock(load_relaxed(self->wait_object));
 
+	/* In this order, so that condition_may_have_waiters() never finds the queue empty. */
 	if (stand_in) {
 		stand_in->next = self;
 		store_relaxed(stand_in->wait_object, load_relaxed(self->wait_object));
+		futex_enqueue(bucket, stand_in, 0);
 	}
-	if (replace(self, stand_in) || !stand_in)
-		return stand_in;
-	thread_free(stand_in);
-	return NULL;
+	futex_remove(bucket, self);
+	futex_unlock(bucket);
+	return stand_in;
+}
+
+bool condition_stop_waiting(struct thread *stand_in)
+{
+	struct futex_bucket *bucket = futex_lock(load_relaxed(stand_in->wait_object));
+	bool signalled = is_leaving(stand_in);
+
+	if (!signalled) {
+		futex_remove(bucket, stand_in);
+		join_leavers(bucket, stand_in);
+	}
+	futex_unlock(bucket);
+	return signalled;
 }
 
 enum wait_state condition_wait_for(struct thread *stand_in, struct deadline deadline,
@@ -52,7 +69,7 @@ enum wait_state condition_wait_for(struct thread *stand_in, struct deadline dead
 
 	park_prepare(self, WAIT_FUTEX, load_relaxed(stand_in->wait_object));
 	full_fence(); /* partner: the claim in condition_wake() */
-	if (load_relaxed(stand_in->in_futex_table) && !load_relaxed(*give_up))
+	if (!is_leaving(stand_in) && !load_relaxed(*give_up))
 		return park(self, deadline);
 	park_cancel(self);
 	return WOKEN;
@@ -65,16 +82,28 @@ int condition_wake(uintptr_t condition, int at_most)
 
 	for (struct thread *entry;
 	     woken < at_most && (entry = futex_take_oldest(bucket, condition)); woken++) {
+		if (likely(!is_stand_in(entry) && thread_claim(entry, WOKEN))) {
+			thread_enqueue(entry, true);
+			continue;
+		}
+		join_leavers(bucket, entry);
 		/* A stand-in's thread may be in any wait; all survive an interruption. */
-		struct thread *thread = is_stand_in(entry) ? entry->next : entry;
-
-		if (thread_claim(thread, thread == entry ? WOKEN : INTERRUPTED))
-			thread_enqueue(thread, true);
+		if (is_stand_in(entry) && thread_claim(entry->next, INTERRUPTED))
+			thread_enqueue(entry->next, true);
 	}
 	futex_unlock(bucket);
 	this_worker()->counters[COUNT_FUTEX_WAKES] += woken;
 	ask_for_help_if_needed();
 	return woken;
+}
+
+bool condition_is_in_use(uintptr_t condition)
+{
+	struct futex_bucket *bucket = futex_lock(condition);
+	bool in_use = futex_first_waiter(condition) || futex_first_waiter(condition | LEAVING);
+
+	futex_unlock(bucket);
+	return in_use;
 }
 
 void conditions_interrupt_all(void)

@@ -5,6 +5,10 @@
  * out even if its wait has just ended otherwise, and the waiter finds that under the lock. A thread
  * that must run a handler, which may itself wait, leaves a spare record in the queue as its
  * stand-in.
+ *
+ * An entry that was not simply woken moves to a second queue, of leavers. Its thread may yet be
+ * cancelled and have to pass the signal on, so the variable must not be destroyed until it has
+ * left.
  */
 #ifndef MN_CORE_CONDITION_H
 #define MN_CORE_CONDITION_H
@@ -31,14 +35,18 @@ static inline void condition_join(struct thread *self, uintptr_t condition)
 
 /* For the current thread or its stand-in, which is freed. Returns whether it had been signalled. */
 bool condition_leave(struct thread *entry);
-/* Returns NULL if the wait is over: the thread has been signalled, or memory is short. */
+/* Returns NULL, and ends the wait, if memory is short. */
 struct thread *condition_leave_stand_in(struct thread *self);
+/* Makes it a leaver, which takes no signal. Returns whether it had been signalled. */
+bool condition_stop_waiting(struct thread *stand_in);
 /* Parks the caller. Returns WOKEN once the stand-in has been signalled or *give_up is set. */
 enum wait_state condition_wait_for(struct thread *stand_in, struct deadline deadline,
 				   const _Atomic bool *give_up);
 
 /* Returns how many. */
 int condition_wake(uintptr_t condition, int at_most);
+/* Whether it has waiters or leavers. */
+bool condition_is_in_use(uintptr_t condition);
 /* Makes every waiter look at a flag that the caller has set, and that they read before parking. */
 void conditions_interrupt_all(void);
 

@@ -104,6 +104,15 @@ static int signal_all(pthread_cond_t *variable)
 EXPORTED int pthread_cond_signal(pthread_cond_t *variable) __attribute__((alias("signal_one")));
 EXPORTED int pthread_cond_broadcast(pthread_cond_t *variable) __attribute__((alias("signal_all")));
 
+/* As glibc's does, it waits until no thread needs the variable. */
+EXPORTED int pthread_cond_destroy(pthread_cond_t *variable)
+{
+	if (load_relaxed(conditions.queues_in_use) &&
+	    condition_may_have_waiters((uintptr_t)variable))
+		request(REQUEST_CONDITION_DESTROY, (long)variable, 0);
+	return NEXT(pthread_cond_destroy)(variable);
+}
+
 void conditions_start(void)
 {
 	struct detour detours[] = {{&next_functions[NEXT_pthread_cond_signal], signal_one},
@@ -184,16 +193,17 @@ static inline bool try_to_reacquire(pthread_mutex_t *mutex, int32_t tid)
 struct slow_wait {
 	pthread_cond_t *variable;
 	pthread_mutex_t *mutex;
-	struct thread *stand_in; /* NULL once it has left the queue */
+	struct thread *stand_in; /* NULL once it has left */
 	struct deadline deadline;
 	uint32_t activation; /* a handler may fork */
-	bool unsignalled;
+	bool over, signalled, timed_out;
 };
 
 static long finish(struct slow_wait *wait, enum wait_state state)
 {
-	wait->unsignalled = !condition_leave(wait->stand_in) && state != WOKEN;
-	wait->stand_in = NULL;
+	wait->signalled = condition_stop_waiting(wait->stand_in);
+	wait->timed_out = !wait->signalled && state == TIMED_OUT;
+	wait->over = true;
 	return 0;
 }
 
@@ -210,17 +220,41 @@ static long go_on_waiting(struct slow_wait *wait)
 	return finish(wait, state);
 }
 
+/* It polls, as this is rare, and brief unless the program destroys what is still waited for. */
+static long wait_until_unused(uintptr_t variable)
+{
+	struct task *self = this_task();
+
+	for (int64_t pause = 10 * MICROSECOND; condition_is_in_use(variable);
+	     pause = min64(2 * pause, 10 * MILLISECOND)) {
+		park_prepare(&self->thread, WAIT_FUTEX, variable);
+		full_fence();
+		if (park(&self->thread, deadline_in(pause)) == INTERRUPTED &&
+		    signal_interrupts(self))
+			return -ERESTARTNOINTR;
+	}
+	return 0;
+}
+
 long serve_condition_request(struct call *call)
 {
 	struct slow_wait *wait = (struct slow_wait *)call->arg[0];
 
 	if (call->nr == REQUEST_CONDITION_WAKE)
 		return condition_wake(call->arg[0], (int)call->arg[1]);
+	if (call->nr == REQUEST_CONDITION_DESTROY)
+		return wait_until_unused(call->arg[0]);
 	if (call->nr == REQUEST_CONDITIONS_LEAVE) {
 		conditions_expect_cancellation();
 		return 0;
 	}
 	if (!wait->stand_in || wait->activation != runtime.activations)
+		return 0;
+	if (call->nr == REQUEST_CONDITION_RELEASE) {
+		condition_leave(wait->stand_in);
+		wait->stand_in = NULL;
+	}
+	if (wait->over)
 		return 0;
 	return call->nr == REQUEST_CONDITION_WAIT ? go_on_waiting(wait) : finish(wait, INTERRUPTED);
 }
@@ -230,31 +264,34 @@ static void abandon(void *slow_wait)
 	struct slow_wait *wait = slow_wait;
 
 	request(REQUEST_CONDITION_ABANDON, (long)wait, 0);
-	if (!wait->unsignalled) /* the signal was not for a cancelled thread to use up */
+	if (wait->signalled && wait->stand_in) /* it was not for a cancelled thread to use up */
 		signal_one(wait->variable);
+	request(REQUEST_CONDITION_RELEASE, (long)wait, 0);
 	reacquire_in_libc(wait->mutex);
 }
 
 static COLD int wait_slowly(struct task *self, pthread_cond_t *variable, pthread_mutex_t *mutex,
 			    struct deadline deadline)
 {
-	struct slow_wait wait = {variable,
-				 mutex,
-				 condition_leave_stand_in(&self->thread),
-				 deadline,
-				 runtime.activations,
-				 false};
+	struct slow_wait wait = {.variable = variable,
+				 .mutex = mutex,
+				 .stand_in = condition_leave_stand_in(&self->thread),
+				 .deadline = deadline,
+				 .activation = runtime.activations};
 	struct _pthread_cleanup_buffer cleanup;
 	int type;
 
 	_pthread_cleanup_push(&cleanup, abandon, &wait);
 	gate_leave_directly(self);
-	pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type);
-	request(REQUEST_CONDITION_WAIT, (long)&wait, 0);
-	pthread_setcanceltype(type, NULL);
+	if (wait.stand_in) { /* else we could not pass a signal on, so must not be cancelled */
+		pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type);
+		request(REQUEST_CONDITION_WAIT, (long)&wait, 0);
+		pthread_setcanceltype(type, NULL);
+		request(REQUEST_CONDITION_RELEASE, (long)&wait, 0);
+	}
 	_pthread_cleanup_pop(&cleanup, false);
 	reacquire_in_libc(mutex);
-	return wait.unsignalled ? ETIMEDOUT : 0;
+	return wait.timed_out ? ETIMEDOUT : 0;
 }
 
 static ALWAYS_INLINE int wait(pthread_cond_t *variable, pthread_mutex_t *mutex,
@@ -266,7 +303,8 @@ static ALWAYS_INLINE int wait(pthread_cond_t *variable, pthread_mutex_t *mutex,
 
 	/* Reading the kind here lets a bad pointer fault in the program. */
 	if (!load_relaxed(conditions.joinable) || state & ~conditions.monotonic_bit ||
-	    mutex->__data.__kind & MUTEX_SHARED || !(self = gate_enter_directly()))
+	    (uintptr_t)variable % sizeof state || mutex->__data.__kind & MUTEX_SHARED ||
+	    !(self = gate_enter_directly()))
 		return LEFT_TO_GLIBC;
 	struct thread *thread = &self->thread;
 

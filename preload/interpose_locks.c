@@ -126,7 +126,6 @@ WAIT(pthread_cond_clockwait,
      (cond, mutex, clock, until))
 CONDITION(pthread_cond_init, (pthread_cond_t *cond, const pthread_condattr_t *attributes),
 	  (cond, attributes))
-CONDITION(pthread_cond_destroy, (pthread_cond_t *cond), (cond))
 WRITER(pthread_rwlock_wrlock, (pthread_rwlock_t *lock), (lock))
 WRITER(pthread_rwlock_trywrlock, (pthread_rwlock_t *lock), (lock))
 WRITER(pthread_rwlock_timedwrlock, (pthread_rwlock_t *lock, until_t until), (lock, until))

@@ -42,11 +42,11 @@ BUGS = [
     Bug("a stand-in's thread parks without a fence", "park/condition_signal", CONDITION,
         "full_fence(); /* partner: the claim", "/* partner: the claim"),
     Bug("a condition's waiter leaves without the lock", "park/condition_timeout", CONDITION,
-        "!replace(entry, NULL)", "!entry->in_futex_table || !replace(entry, NULL)"),
+        "/* Always under the lock:", "if (!entry->in_futex_table) return true; /*"),
     Bug("a queue is empty until the stand-in joins", "park/condition_signal", CONDITION,
-        "futex_enqueue(bucket, successor, 0);",
-        "{ futex_remove(bucket, entry); futex_enqueue(bucket, entry = successor, 0);"
-        " futex_unlock(bucket); return true; }"),
+        "futex_enqueue(bucket, stand_in, 0);",
+        "futex_remove(bucket, self); futex_enqueue(bucket, stand_in, 0);"
+        " futex_unlock(bucket); return stand_in;"),
     Bug("a worker sleeps without a last look", "idle/one_worker", IDLE,
         "global_work_waits() && !left_to_another && give_idle_to(self)", "false"),
     Bug("the poller is not woken", "idle/one_worker", IDLE,
