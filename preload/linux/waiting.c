@@ -42,7 +42,12 @@ long operation_wait(struct operation *operation, uint64_t since)
 	    solitude_begin(&operation->descriptor->pollable, operation->fd)) {
 		result = operation->attempt(operation, operation->fd, true);
 		solitude_end();
-		return result;
+		if (result == -EAGAIN)
+			time_has_passed();
+		if (result > -ERESTARTSYS || signal_interrupts(self))
+			return result;
+		result = -EAGAIN; /* no handler is due, and a restart would wait the whole time anew
+				   */
 	}
 	watch.kind = operation->output ? WATCH_WRITER : WATCH_READER;
 	watch.events = operation->output ? EPOLLOUT : EPOLLIN | EPOLLRDHUP;
