@@ -75,13 +75,36 @@ enum wait_state condition_wait_for(struct thread *stand_in, struct deadline dead
 	return WOKEN;
 }
 
+static bool is_in_handler(struct thread *entry)
+{
+	return is_stand_in(entry) && (load_relaxed(entry->next->wait) != WAITING ||
+				      entry->next->wait_object != entry->wait_object);
+}
+
+/* As in glibc, a signal goes to a waiter that can act on it now, if there is one. */
+static struct thread *take_one(struct futex_bucket *bucket, uintptr_t condition)
+{
+	struct thread *oldest = futex_take_oldest(bucket, condition), *entry = oldest;
+
+	while (entry && unlikely(is_in_handler(entry))) {
+		futex_enqueue(bucket, entry, 0);
+		if ((entry = futex_take_oldest(bucket, condition)) == oldest)
+			break;
+	}
+	return entry;
+}
+
 int condition_wake(uintptr_t condition, int at_most)
 {
 	struct futex_bucket *bucket = futex_lock(condition);
 	int woken = 0;
 
-	for (struct thread *entry;
-	     woken < at_most && (entry = futex_take_oldest(bucket, condition)); woken++) {
+	for (; woken < at_most; woken++) {
+		struct thread *entry = at_most == 1 ? take_one(bucket, condition)
+						    : futex_take_oldest(bucket, condition);
+
+		if (!entry)
+			break;
 		if (likely(!is_stand_in(entry) && thread_claim(entry, WOKEN))) {
 			thread_enqueue(entry, true);
 			continue;

@@ -46,8 +46,8 @@ long operation_wait(struct operation *operation, uint64_t since)
 			time_has_passed();
 		if (result > -ERESTARTSYS || signal_interrupts(self))
 			return result;
-		result = -EAGAIN; /* no handler is due, and a restart would wait the whole time anew
-				   */
+		/* No handler is due, and a restart would wait the whole time anew. */
+		result = -EAGAIN;
 	}
 	watch.kind = operation->output ? WATCH_WRITER : WATCH_READER;
 	watch.events = operation->output ? EPOLLOUT : EPOLLIN | EPOLLRDHUP;
