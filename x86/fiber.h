@@ -61,7 +61,7 @@ static inline struct environment environment_read(void)
 	uint16_t control, status;
 
 	__asm__ volatile("stmxcsr %0; fnstcw %1; fnstsw %2"
-			 : "=m"(mxcsr), "=m"(control), "=m"(status));
+			 : "=m"(mxcsr), "=m"(control), "=a"(status));
 	if (fiber_has_pkru)
 		__asm__ volatile("rdpkru" : "=a"(pkru) : "c"(0) : "rdx");
 	return (struct environment){mxcsr | (uint64_t)control << 32 |

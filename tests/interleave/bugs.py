@@ -48,7 +48,7 @@ BUGS = [
         "futex_remove(bucket, self); futex_enqueue(bucket, stand_in, 0);"
         " futex_unlock(bucket); return stand_in;"),
     Bug("a worker sleeps without a last look", "idle/one_worker", IDLE,
-        "global_work_waits() && !left_to_another && give_idle_to(self)", "false"),
+        "global_work_waits() && !left_to_another", "false && !left_to_another"),
     Bug("the poller is not woken", "idle/one_worker", IDLE,
         "else if (helper == poller)", "else if (false)"),
     Bug("a bell is rung in two steps", "idle/two_workers", "core/worker.c",
