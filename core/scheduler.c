@@ -11,6 +11,8 @@
 #include "vdso/ticks.h"
 #include "x86/xstate.h"
 
+enum { PAGE_WALKS = 8 };
+
 struct scheduler scheduler;
 struct tuning tuning;
 
@@ -121,15 +123,26 @@ static NOINLINE void arrange_cover(struct processor *processor, bool runs_long, 
 		monitor_wake_by(deadline_first(processor));
 }
 
-/* Under load, a thread's stack has left the cache and the TLB by the time its turn comes. */
-static inline void prefetch_upcoming(struct run_queue *queue)
+/*
+ * Under load, a thread's stack has left the cache and the TLB by the time its turn comes. A walk of
+ * the page tables holds the CPU up even for a prefetch, so several are started together.
+ */
+static inline void prefetch_upcoming(struct processor *processor)
 {
-	struct thread *soon = run_queue_peek(queue, 0), *later = run_queue_peek(queue, 1);
+	struct run_queue *queue = &processor->queue;
+	uint32_t head = load_relaxed(queue->ends.head), place = 0;
+	struct thread *thread;
 
-	if (soon)
-		fiber_prefetch(&soon->fiber);
-	for (int at = 0; later && at < THREAD_RECORD_SIZE; at += CACHE_LINE)
-		__builtin_prefetch((char *)later + at);
+	if ((int32_t)(head - processor->pages_touched) >= 0) {
+		for (; place < PAGE_WALKS && (thread = run_queue_peek(queue, place)); place++)
+			fiber_prefetch_pages(&thread->fiber);
+		processor->pages_touched = head + place;
+	}
+	if ((thread = run_queue_peek(queue, 0)))
+		fiber_prefetch(&thread->fiber);
+	if ((thread = run_queue_peek(queue, 1)))
+		for (int at = 0; at < THREAD_RECORD_SIZE; at += CACHE_LINE)
+			__builtin_prefetch((char *)thread + at);
 }
 
 static ALWAYS_INLINE void begin_slice(struct worker *worker, struct thread *thread, uint64_t now)
@@ -145,7 +158,7 @@ static ALWAYS_INLINE void begin_slice(struct worker *worker, struct thread *thre
 	worker->delays[63 - __builtin_clzll(delay)]++;
 	trace(TRACE_RUN, thread, 0);
 	if (worker->processor && thread->reason >= WAIT_READ)
-		prefetch_upcoming(&worker->processor->queue);
+		prefetch_upcoming(worker->processor);
 	if (unlikely(runs_long || delay > tuning.long_wait) && worker->processor)
 		arrange_cover(worker->processor, runs_long, now);
 }

@@ -25,6 +25,7 @@ struct processor {
 	struct run_queue queue;
 	uint64_t chores_due;	/* ticks: when to look beyond the run queue */
 	uint32_t lap_ends;	/* the ring's head once all that waited at the last poll have run */
+	uint32_t pages_touched; /* the ring's threads before this have had theirs prefetched */
 	uint32_t slices;	/* since the last chores */
 	uint32_t arrivals;	/* those of a thread that had last run elsewhere */
 	uint64_t busy_since;	/* ticks: when its worker last had time to spare */

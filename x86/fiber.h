@@ -152,6 +152,12 @@ static inline uintptr_t fs_read(void)
 	return base;
 }
 
+static inline void fiber_prefetch_pages(const struct fiber *fiber)
+{
+	__builtin_prefetch(*(void *const volatile *)&fiber->sp);
+	__builtin_prefetch((const char *)*(const volatile uintptr_t *)&fiber->fs);
+}
+
 /* Starts to fetch what a fiber touches first: its innermost frames and libc's descriptor. */
 static inline void fiber_prefetch(const struct fiber *fiber)
 {
