@@ -43,9 +43,12 @@ static int holds_as_genuine(struct dl_phdr_info *object, size_t size, void *func
 
 static void *find_faker(void *scope, const char *name)
 {
+	/* Not the executable's wrapper, which a sanitizer has yet to make usable. */
+	static __typeof__(dl_iterate_phdr) *iterate;
 	void *function = dlsym(scope, name);
 
-	if (!function || dl_iterate_phdr(holds_as_genuine, function))
+	iterate = iterate ?: dlsym(RTLD_NEXT, "dl_iterate_phdr");
+	if (!function || iterate(holds_as_genuine, function))
 		return NULL;
 	fakers_present = true;
 	return function;

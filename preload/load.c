@@ -2,6 +2,8 @@
  * What happens at load, in every process that inherits the preload: as little as can be. This runs
  * before any other constructor, libc's included, and must not call malloc.
  */
+#include <dlfcn.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -36,13 +38,21 @@ static char **find_setting(char **environment, const char *prefix)
 	return *environment ? environment : NULL;
 }
 
+/* One that gcc has linked into the executable exports nothing but its wrappers, such as these. */
+static bool uses_sanitizer(void)
+{
+	return __asan_init || __tsan_init || __msan_init || __lsan_init ||
+	       ((void *)strerror != dlsym(RTLD_NEXT, "strerror") &&
+		(void *)pthread_join != dlsym(RTLD_NEXT, "pthread_join"));
+}
+
 static const char *find_obstacle(char **environment)
 {
 	char **preloads = find_setting(environment, "LD_PRELOAD=");
 
 	if (options.disable)
 		return "MNTHREAD_DISABLE is set";
-	if (__asan_init || __tsan_init || __msan_init || __lsan_init)
+	if (uses_sanitizer())
 		return "the program uses a sanitizer";
 	if (_cgo_topofstack)
 		return "the program uses the Go runtime, which schedules its own threads";

@@ -174,11 +174,10 @@ static inline void fiber_prefetch(const struct fiber *fiber)
 /* Stacks all compete for the same cache sets: fetch the frames while the switch is under way. */
 static inline void fiber_prefetch_now(const struct fiber *fiber)
 {
-	enum { LINE = 64, FRAME_LINES = 12 };
-
-#pragma GCC unroll 12
-	for (int line = 0; line < FRAME_LINES; line++)
-		__builtin_prefetch((char *)fiber->sp + line * LINE);
+	__asm__ volatile(".irp line, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11\n"
+			 "prefetcht0 64 * \\line(%0)\n.endr"
+			 :
+			 : "r"(fiber->sp));
 }
 
 static inline void cpu_pause(void)

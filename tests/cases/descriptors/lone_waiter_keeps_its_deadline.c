@@ -27,12 +27,13 @@ int main(void)
 	sigset_t set = only(SIGUSR1);
 	OK(socketpair(AF_UNIX, SOCK_STREAM, 0, pair));
 	pid_t child = checked_fork();
-	for (int round = 0; !child; round++) {
-		if (round == ROUNDS)
-			_exit(0);
-		char byte = get_byte(pair[1]);
-		usleep(100);
-		put_byte(pair[1], byte);
+	if (!child) {
+		for (int round = 0; round < ROUNDS; round++) {
+			char byte = get_byte(pair[1]);
+			usleep(100);
+			put_byte(pair[1], byte);
+		}
+		_exit(0);
 	}
 	mask(SIG_BLOCK, SIGUSR1);
 	CHECK(signalfd(-1, &set, 0) >= 0); /* which makes the library look at the signal */
