@@ -47,7 +47,8 @@ static void *find_faker(void *scope, const char *name)
 	static __typeof__(dl_iterate_phdr) *iterate;
 	void *function = dlsym(scope, name);
 
-	iterate = iterate ?: dlsym(RTLD_NEXT, "dl_iterate_phdr");
+	if (!iterate)
+		iterate = dlsym(RTLD_NEXT, "dl_iterate_phdr");
 	if (!function || iterate(holds_as_genuine, function))
 		return NULL;
 	fakers_present = true;
