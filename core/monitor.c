@@ -354,7 +354,9 @@ static void monitor_main(void)
 
 		if (!busy && routine && fall_asleep())
 			until = idle_deadline(round.now);
-		else if (round.now < monitor.calm_from || monitor.trimming || scheduler.starved)
+		else if (monitor.trimming)
+			until.ns = min64(until.ns, round.now + TICK / 4);
+		else if (round.now < monitor.calm_from || scheduler.starved)
 			until.ns = min64(until.ns, round.now + TICK);
 		monitor.wakes_at = until.clock == TIMER_MONOTONIC ? until.ns : NEVER;
 		worker_sleep(until);

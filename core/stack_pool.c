@@ -99,12 +99,40 @@ void stack_pool_init(bool enabled)
 	pool.enabled = pool.registry;
 }
 
+/* The monitor's: neighbouring stacks that await one munmap, which is far cheaper than many. */
+static struct {
+	char *start, *end;
+} run;
+
+static void end_run(void)
+{
+	if (run.start)
+		pages_unmap(run.start, run.end - run.start);
+	run.start = run.end = NULL;
+}
+
+static void release_in_runs(void *item)
+{
+	uintptr_t entry = (uintptr_t)item;
+	char *start = base_of(entry), *end = start + size_of(entry);
+
+	unregister(entry);
+	if (start != run.end && end != run.start)
+		end_run();
+	if (start != run.end)
+		run.start = start;
+	if (end > run.end)
+		run.end = end;
+}
+
 bool stack_pool_visit_depots(depot_visit_fn *visit)
 {
 	bool any = false;
 
+	run.start = run.end = NULL; /* a fork may have copied the parent's */
 	for (int size_class = 0; size_class < STACK_CLASSES; size_class++)
-		any |= visit(&pool.depots[size_class], release);
+		any |= visit(&pool.depots[size_class], release_in_runs);
+	end_run();
 	return any;
 }
 

@@ -20,6 +20,7 @@ void stack_pool_init(bool enabled);
 void stack_pool_disable(void);
 /* Moves the processors' idle stacks to the depots, where they can age. */
 void stack_pool_empty_magazines(void);
+/* For the monitor only. */
 bool stack_pool_visit_depots(depot_visit_fn *visit);
 
 /* A writable stack whose top `zeroed` bytes are zero, or NULL if the pool cannot serve it. */

@@ -24,5 +24,7 @@ int main(void)
 	dprintf(1, "%.2f KiB each, started in %ld ms\n", (double)used / N, now_ms() - start);
 	CHECK(used <= (long)KIB_EACH * N);
 	release_waiters(threads, N);
+	start = now_ms();
 	AWAIT(memory_kib() - before < used / 10);
+	dprintf(1, "given back in %ld ms\n", now_ms() - start);
 }
