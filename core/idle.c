@@ -95,11 +95,6 @@ bool processor_try_acquire(struct worker *self)
 	return acquired;
 }
 
-static bool global_work_waits(void)
-{
-	return load_relaxed(scheduler.woken.length) || load_relaxed(scheduler.hogs.length);
-}
-
 void processor_abandon(struct processor *processor)
 {
 	run_queue_give_away(processor);

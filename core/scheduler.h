@@ -104,6 +104,11 @@ static inline struct processor *this_processor(void)
 	return this_worker()->processor;
 }
 
+static inline bool global_work_waits(void)
+{
+	return load_relaxed(scheduler.woken.length) || load_relaxed(scheduler.hogs.length);
+}
+
 /* A long slice adds to a thread's score and a short one takes 1 off: one alone may be bad luck. */
 enum { LONG_SLICE_SCORE = 2, LIKELY_LONG = 3, RUNS_LONG = 6 };
 

@@ -216,8 +216,7 @@ static struct thread *steal(struct worker *self, bool *more)
 		struct thread *thread = steal_once(self->processor, now, more);
 
 		if (thread || !*more || !self->stole || now - started > tuning.spin ||
-		    load_relaxed(scheduler.woken.length) || load_relaxed(scheduler.hogs.length) ||
-		    !begin_searching(self))
+		    global_work_waits() || !begin_searching(self))
 			return thread;
 		for (int i = 0; i < PAUSES_BETWEEN_LOOKS; i++)
 			cpu_pause();

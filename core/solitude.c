@@ -15,8 +15,8 @@ bool solitude_begin(struct pollable *pollable, int fd)
 	struct processor *processor = worker->processor;
 	struct thread *self = worker_thread(worker);
 
-	if (!processor || !run_queue_is_empty(&processor->queue) || scheduler.woken.length ||
-	    scheduler.hogs.length || scheduler.starved || kernel_waiters >= scheduler.limit ||
+	if (!processor || !run_queue_is_empty(&processor->queue) || global_work_waits() ||
+	    scheduler.starved || kernel_waiters >= scheduler.limit ||
 	    !pollable_withdraw(pollable, fd)) {
 		self->solitary_waits = 0;
 		return false;

@@ -29,8 +29,8 @@ static bool lend(const void *lock, bool pin)
 	while (loan.activation != runtime.activations || (pin && !loan.pinned)) {
 		long error = request(REQUEST_REAL_TID, (long)&loan.identity, pin);
 
-		if (error ==
-		    -EAGAIN) { /* a lock has no way to report that no kernel thread is to be had */
+		/* A lock has no way to report that no kernel thread is to be had. */
+		if (error == -EAGAIN) {
 			usleep(1000);
 			continue;
 		}
